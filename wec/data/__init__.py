@@ -1,0 +1,1 @@
+"""From users' files to a validated corpus, and from predictions back to files."""

@@ -1,0 +1,23 @@
+"""The validated, labelled texts that training starts from."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns that a model was trained on, named as in the user's file."""
+
+    text: tuple[str, ...]
+    label: str
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Parallel lists, one entry a row. Only `notes` and `columns` describe the whole."""
+
+    texts: list[str]
+    labels: list[str]
+    groups: list[str] | None = None
+    times: list[float] | None = None  # larger is newer
+    columns: Columns | None = None
+    notes: list[str] = field(default_factory=list)  # what the reader chose, merged or left out

@@ -1,0 +1,17 @@
+"""Errors that a user can act on. The command line prints each as one line."""
+
+
+class WecError(Exception):
+    """A fault whose message names the cause and what to do about it."""
+
+
+class InputError(WecError, ValueError):
+    """Bad data or settings. Trying again cannot help, so it is never retried."""
+
+
+class ModelFileError(InputError):
+    """A model file that is missing, damaged or from a newer release."""
+
+
+class DamagedArtifactError(WecError):
+    """A stored artifact that is gone or fails its checksum."""
