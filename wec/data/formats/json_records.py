@@ -1,0 +1,111 @@
+"""JSON and JSON Lines."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+from wec.data import limits
+from wec.data.decoding import read_lines, read_text
+from wec.data.header import count_known_names
+from wec.data.output import Batch, Layout
+from wec.data.sources import File
+from wec.data.table import Hints, Row, Table
+from wec.data.values import as_text, encodable
+from wec.errors import InputError
+
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
+_START = re.compile(r'\s*(\{\s*"[^\r\n]*?"\s*:|\[\s*(\{\s*"|"[^\r\n]*?"\s*[,\]]))')
+_OBJECTS_ON_LINES = re.compile(r"\}[ \t]*[\r\n]\s*\{")
+
+
+def recognises(head: str, suffix: str) -> bool:
+    if suffix in (".json", *_LINES_SUFFIXES) and re.search(r'^\s*[{["]', head, re.MULTILINE):
+        return not re.match(r'\s*"[^\r\n]*"[,;\t]', head)  # unless it is a quoted CSV header
+    return _START.match(head) is not None
+
+
+def read(file: File, encoding: str, head: str, hints: Hints) -> Table:
+    is_lines = file.suffix in _LINES_SUFFIXES or _OBJECTS_ON_LINES.search(head)
+    if is_lines and not re.match(r"\s*(\[|\{[ \t]*[\r\n])", head):
+        return _table(file.name, lambda: _line_rows(read_lines(file, encoding)))
+    whole = replace(file, max_bytes=min(file.max_bytes, limits.MAX_JSON_DOCUMENT_BYTES))
+    try:
+        document = json.loads(read_text(whole, encoding), strict=False)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{file.name} is not valid JSON ({error}). Mend it there.") from error
+    records = _records(document, file.name, hints)
+    return _table(file.name, lambda: (_row(*numbered) for numbered in enumerate(records, 1)))
+
+
+def _table(name: str, rows: Callable[[], Iterator[Row]]) -> Table:
+    table = Table(name, [], rows)
+    keys = (key for row in table.sample if not row.problem for key in row.cells)
+    table.columns = list(dict.fromkeys(keys))
+    if not table.columns:
+        raise InputError(f"{name} has no JSON records. Give an array of objects, or one a line.")
+    return table
+
+
+def _line_rows(lines: Iterable[str]) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                yield _row(number, json.loads(line, strict=False))
+            except (ValueError, RecursionError):
+                yield Row(number, {"unparsed": line.rstrip("\r\n")}, "is not valid JSON")
+
+
+def _row(number: int, record: Any) -> Row:
+    if isinstance(record, dict):
+        return Row(number, record)
+    if isinstance(record, str):
+        return Row(number, {"text": record})
+    return Row(number, {"unparsed": json.dumps(record)}, "is not a JSON object")
+
+
+def _records(document: Any, name: str, hints: Hints) -> list[Any]:
+    """The records of an array, of an object that wraps one, or of a layout that pandas writes."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    values = list(document.values())
+    if isinstance(document.get("columns"), list) and _is_list_of(list, document.get("data")):
+        keys = list(map(as_text, document["columns"]))
+        return [dict(zip(keys, cells, strict=False)) for cells in document["data"]]
+    arrays = [key for key, value in document.items() if _is_list_of(dict, value)]
+    is_record = isinstance(document.get("text"), str)
+    if len(arrays) > 1 and not is_record:
+        raise InputError(f"{name} holds several arrays of records. Save the one to read alone.")
+    if arrays and not is_record:
+        return document[arrays[0]]
+    if _is_list_of(list, values) and len(set(map(len, values))) == 1:
+        return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
+    if _is_list_of(dict, values):
+        if not count_known_names(list(document), hints) and len(values) > len(values[0]):
+            return values  # records by their id
+        index = dict.fromkeys(row for column in values for row in column)
+        return [{key: column.get(row) for key, column in document.items()} for row in index]
+    return [document]
+
+
+def _is_list_of(kind: type, value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(v, kind) for v in value)
+
+
+def write_lines(stream: BinaryIO, layout: Layout, batches: Iterable[Batch]) -> None:
+    for batch in batches:
+        stream.write(b"".join(_encoded(row) + b"\n" for row in batch))
+
+
+def write_array(stream: BinaryIO, layout: Layout, batches: Iterable[Batch]) -> None:
+    stream.write(b"[")
+    for place, batch in enumerate(batches):
+        stream.write((b",\n" if place else b"\n") + b",\n".join(map(_encoded, batch)))
+    stream.write(b"\n]\n")
+
+
+def _encoded(row: dict[str, Any]) -> bytes:
+    valid = {key: None if isinstance(v, float) and math.isnan(v) else v for key, v in row.items()}
+    return encodable(json.dumps(valid, ensure_ascii=False, default=as_text)).encode()

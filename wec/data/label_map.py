@@ -1,0 +1,110 @@
+"""A file that renames, merges or retires classes."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+
+from wec.data import limits
+from wec.data.decoding import name_encoding, read_text
+from wec.data.formats import delimited
+from wec.data.header import extent
+from wec.data.sources import File, find_sources
+from wec.data.table import Hints
+from wec.data.values import counted, fold, listed, quoted, tidy
+from wec.errors import InputError
+
+_OLD_NAMES = {"old", "from", "label", "source", "old_label", "old label", "original"}
+_NEW_NAMES = {"new", "to", "target", "new_label", "new label"}
+
+
+class LabelMap:
+    """Each label is looked up once, so two classes can swap names."""
+
+    def __init__(self, uri: str | None) -> None:
+        self._new_names: dict[str, str] = {}
+        self._uses: Counter[str] = Counter()
+        for old, new in _read_pairs(uri) if uri else []:
+            if self._new_names.setdefault(fold(old), tidy(new)) != tidy(new):
+                raise InputError(f"{uri} maps {quoted(tidy(old))} twice. Keep one of the two.")
+
+    def apply(self, label: str) -> str:
+        """The label's new name, which is empty for a retired class."""
+        if not self._new_names or (key := fold(label)) not in self._new_names:
+            return label
+        self._uses[key] += 1
+        return self._new_names[key]
+
+    def notes(self) -> list[str]:
+        if not self._new_names:
+            return []
+        retired = sum(count for key, count in self._uses.items() if not self._new_names[key])
+        renamed = counted(self._uses.total() - retired, "row")
+        notes = [f"The label map renamed {renamed} and retired {counted(retired, 'row')}."]
+        if unused := [key for key in self._new_names if key not in self._uses]:
+            notes.append(f"No row has these labels of the label map: {listed(unused)}.")
+        return notes
+
+
+def find_label_map(uri: str) -> File:
+    file, *others = find_sources([uri], 16 * limits.MEBIBYTE)
+    if others or not isinstance(file, File):
+        raise InputError(f"The label map {uri} is not one file. Give a CSV, JSON or YAML file.")
+    return file
+
+
+def _read_pairs(uri: str) -> Iterable[tuple[object, object]]:
+    file = find_label_map(uri)
+    encoding = name_encoding(file)
+    if encoding is None:
+        raise InputError(f"The label map {uri} is not text. Give a CSV, JSON or YAML file.")
+    text = read_text(file, encoding)
+    if file.suffix == ".json":
+        return _json_pairs(text, uri)
+    if file.suffix in (".yaml", ".yml"):
+        return _yaml_pairs(text, uri)
+    return _csv_pairs(text, uri)
+
+
+def _csv_pairs(text: str, uri: str) -> list[tuple[str, str]]:
+    dialect = delimited.find_dialect(text or "\n", ".csv", Hints()) or delimited.Dialect(",")
+    pairs = []
+    for number, cells, problem in delimited.parse(text.splitlines(True), dialect, uri):
+        if not extent(cells):
+            continue
+        if problem or len(cells) < 2 or extent(cells) > 2:
+            raise InputError(
+                f"Row {number} of {uri} is not a pair. Write 'old,new', or 'old,' to retire one."
+            )
+        pairs.append((cells[0], cells[1]))
+    has_header = pairs and fold(pairs[0][0]) in _OLD_NAMES and fold(pairs[0][1]) in _NEW_NAMES
+    return pairs[1:] if has_header else pairs
+
+
+def _json_pairs(text: str, uri: str) -> Iterable[tuple[object, object]]:
+    try:
+        mapping = json.loads(text)
+    except ValueError as error:
+        raise InputError(f"{uri} is not valid JSON ({error}). Mend it there.") from error
+    if not isinstance(mapping, dict) or any(isinstance(v, list | dict) for v in mapping.values()):
+        raise _not_a_mapping(uri)
+    return mapping.items()
+
+
+def _yaml_pairs(text: str, uri: str) -> list[tuple[str, str]]:
+    import yaml
+
+    try:
+        root = yaml.compose(
+            text, yaml.SafeLoader
+        )  # nodes keep labels such as 007 and no as written
+    except yaml.YAMLError as error:
+        raise InputError(f"{uri} is not valid YAML ({' '.join(str(error).split())}).") from error
+    if not isinstance(root, yaml.MappingNode) or not all(
+        isinstance(node, yaml.ScalarNode) for pair in root.value for node in pair
+    ):
+        raise _not_a_mapping(uri)
+    return [(old.value, "" if new.tag.endswith(":null") else new.value) for old, new in root.value]
+
+
+def _not_a_mapping(uri: str) -> InputError:
+    return InputError(f"{uri} must map each old label to one new label, or to null to retire it.")

@@ -1,0 +1,68 @@
+"""Opening any source as a table. Its content decides the format, as extensions often lie."""
+
+from collections.abc import Iterable
+
+from wec.data.corpus import Columns
+from wec.data.decoding import name_encoding, read_text
+from wec.data.formats import delimited, fasttext, folder, json_records, lines
+from wec.data.options import Reading
+from wec.data.sources import File, Folder
+from wec.data.table import Hints, Table
+from wec.data.values import fold
+from wec.errors import InputError
+
+_HEAD_CHARACTERS = 200_000
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ARCHIVE_MARKS = (b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"BZh91AY", b"%PDF-")
+
+
+def hints_from(reading: Reading, remembered: Columns | None, *, labelled: bool) -> Hints:
+    names: Iterable[str | None] = (
+        *reading.text,
+        *(reading.label, reading.id, reading.group, reading.time),
+        *((*remembered.text, remembered.label) if remembered else ()),
+    )
+    return Hints(
+        names=frozenset(fold(name) for name in names if name and not name.isdecimal()),
+        needs_columns=labelled or any(name.isdecimal() for name in reading.text),
+        encoding=reading.encoding,
+    )
+
+
+def open_table(source: File | Folder, hints: Hints) -> Table:
+    if isinstance(source, Folder):
+        return folder.read(source, hints.encoding)
+    with source.open() as stream:
+        start = stream.read(8)
+    # These two load large libraries, which a small CSV file should not wait for.
+    if start.startswith(b"PAR1"):
+        from wec.data.formats import parquet
+
+        return parquet.read(source)
+    if start.startswith(_WORKBOOK_MARKS):
+        from wec.data.formats import excel
+
+        return excel.read(source, hints)
+    encoding = None if start.startswith(_ARCHIVE_MARKS) else hints.encoding or name_encoding(source)
+    if encoding is None:
+        raise InputError(
+            f"{source.name} is not in a format that wec reads. "
+            "Give CSV, Excel, JSON, Parquet or plain text, as it is or gzipped."
+        )
+    table = _open_text(source, encoding, hints)
+    if hints.encoding is None and not encoding.lower().startswith("utf"):
+        table.notes.append(f"Read {source.name} as {encoding}. If that is wrong, use --encoding.")
+    return table
+
+
+def _open_text(file: File, encoding: str, hints: Hints) -> Table:
+    head = read_text(file, encoding, _HEAD_CHARACTERS)
+    if not head or (hints.needs_columns and not head.strip()):
+        raise InputError(f"{file.name} is empty. Check the export.")
+    if json_records.recognises(head, file.suffix):
+        return json_records.read(file, encoding, head, hints)
+    if fasttext.recognises(head):
+        return fasttext.read(file, encoding)
+    if dialect := delimited.find_dialect(head, file.suffix, hints):
+        return delimited.read(file, encoding, dialect, hints)
+    return lines.read(file, encoding)

@@ -1,0 +1,185 @@
+"""From the paths, globs and URIs that a user gives to streams of unpacked bytes."""
+
+import glob
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any, BinaryIO, cast
+
+from fsspec import AbstractFileSystem
+
+from wec.data.limits import describe_size
+from wec.data.storage import is_local, locate, storage_faults
+from wec.errors import InputError
+
+TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls"}
+_CLUTTER = re.compile(r"(^|/)(\.|~\$|__MACOSX/|(_SUCCESS|Thumbs\.db|desktop\.ini)$)")
+_SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#(.+)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class File:
+    filesystem: AbstractFileSystem
+    path: str
+    name: str  # for messages; within a folder, the path below it
+    max_bytes: int
+    sheet: str | None = None
+
+    @property
+    def suffix(self) -> str:
+        return format_suffix(self.path)
+
+    @contextmanager
+    def open_packed(self) -> Iterator[BinaryIO]:
+        with storage_faults(self.name), self.filesystem.open(self.path, "rb") as stream:
+            self.check_size(stream.seek(0, io.SEEK_END))
+            stream.seek(0)
+            yield stream
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        """The bytes, gunzipped if need be. Reading past `max_bytes` raises InputError."""
+        with self.open_packed() as stream:
+            gzipped = stream.read(2) == b"\x1f\x8b"
+            stream.seek(0)
+            yield io.BufferedReader(_Gunzipped(stream, self)) if gzipped else stream
+
+    def check_size(self, size: int) -> None:
+        if size > self.max_bytes:
+            raise InputError(
+                f"{self.name} is larger than the limit of {describe_size(self.max_bytes)} "
+                "unpacked. Use a part of it."
+            )
+
+
+@dataclass(frozen=True)
+class Folder:
+    """One text a file, and one class a sub-folder."""
+
+    name: str
+    files: list[File]
+
+
+class _Gunzipped(io.RawIOBase):
+    def __init__(self, packed: BinaryIO, file: File) -> None:
+        self._stream = gzip.GzipFile(fileobj=packed, mode="rb")
+        self._file = file
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._stream.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self._stream.readinto(buffer)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(
+                f"{self._file.name} is a damaged or incomplete gzip file. Fetch it again."
+            ) from error
+        self._file.check_size(self._stream.tell())
+        return count
+
+
+def format_suffix(path: str) -> str:
+    return PurePosixPath(path.lower().removesuffix(".gz")).suffix
+
+
+def find_sources(uris: Sequence[str], max_bytes: int) -> list[File | Folder]:
+    """Expand globs and folders, in a stable order. A file that is named twice is read once."""
+    if not uris:
+        raise InputError("No input was given. Name a file, a folder or a glob.")
+    found: dict[object, File | Folder] = {}
+    for uri in uris:
+        with storage_faults(uri):
+            for source in _expand(uri, max_bytes):
+                key = (source.path, source.sheet) if isinstance(source, File) else source.name
+                found.setdefault(key, source)
+    return list(found.values())
+
+
+def files_of(sources: Sequence[File | Folder]) -> Iterator[File]:
+    for source in sources:
+        yield from source.files if isinstance(source, Folder) else [source]
+
+
+def _expand(uri: str, max_bytes: int) -> Sequence[File | Folder]:
+    filesystem, path = locate(uri)
+    kind = _kind(filesystem, path)
+    if kind == "file":
+        return [File(filesystem, path, uri, max_bytes)]
+    if kind == "directory":
+        return _expand_folder(filesystem, path, uri, max_bytes)
+    if kind is not None:
+        raise InputError(f"{uri} is not a regular file. Save it to a file first.")
+    if (named := _SHEET.fullmatch(path)) and _kind(filesystem, named[1]) == "file":
+        return [File(filesystem, named[1], uri, max_bytes, sheet=named[2])]
+    if not glob.has_magic(path):
+        raise InputError(f"{uri} does not exist. Check the path.")
+    matches = [
+        match
+        for match, details in cast(dict, filesystem.glob(path, detail=True)).items()
+        if details["type"] != "directory" and not _CLUTTER.search(PurePosixPath(match).name)
+    ]
+    if not matches:
+        raise InputError(f"No file matches {uri}. Check the pattern.")
+    return [
+        File(filesystem, match, _shown(filesystem, match), max_bytes)
+        for match in sorted(matches, key=_natural_order)
+    ]
+
+
+def _expand_folder(
+    filesystem: AbstractFileSystem, path: str, uri: str, max_bytes: int
+) -> Sequence[File | Folder]:
+    root = path.rstrip("/") + "/"
+    names = [found.removeprefix(root) for found in _paths_below(filesystem, path)]
+    names = [name for name in names if name and not (name.endswith("/") or _CLUTTER.search(name))]
+    # By file name before class, so that numbered files come in the order of their numbers.
+    names.sort(key=lambda name: (_natural_order(name.rpartition("/")[2]), name))
+    if not names:
+        raise InputError(f"The folder {uri} has no files. Check the path.")
+    tables = [name for name in names if format_suffix(name) in TABLE_SUFFIXES]
+    if not tables:
+        return [Folder(uri, [File(filesystem, root + name, name, max_bytes) for name in names])]
+    if tables != names or any("/" in name for name in names):
+        raise InputError(
+            f"The folder {uri} holds tables such as {tables[0]} among other files or sub-folders. "
+            "Name the files to read, or give a glob."
+        )
+    return [File(filesystem, root + name, f"{uri.rstrip('/')}/{name}", max_bytes) for name in names]
+
+
+def _paths_below(filesystem: AbstractFileSystem, path: str) -> list[str]:
+    """Every file, also in a class folder that is a symbolic link, which `find` does not enter."""
+    paths = []
+    for found, details in filesystem.find(path, detail=True).items():
+        if details.get("islink") and filesystem.isdir(found):
+            paths += filesystem.find(found)
+        else:
+            paths.append(found)
+    return paths
+
+
+def _kind(filesystem: AbstractFileSystem, path: str) -> str | None:
+    try:
+        return filesystem.info(path)["type"]  # `isfile` would take a network fault for a no
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _shown(filesystem: AbstractFileSystem, path: str) -> str:
+    return path if is_local(filesystem) else filesystem.unstrip_protocol(path)
+
+
+def _natural_order(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
