@@ -1,13 +1,15 @@
 """From the bare cells of a CSV file or a sheet to a table: titles, empty rows and spilled text."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from statistics import mode
 from typing import Any
 
 from wec.data import limits
 from wec.data.header import Record, extent, find_header, profile_of
-from wec.data.profile import Profile
-from wec.data.table import Hints, Row, Table, first_rows, positional_name, unique_names
-from wec.data.values import as_text, counted, is_figures, tidy
+from wec.data.profile import TEXT_NAMES
+from wec.data.table import Hints, Row, Table, first_rows, unique_names
+from wec.data.values import as_text, counted, fold, is_figures, tidy
 from wec.errors import InputError
 
 
@@ -29,7 +31,10 @@ def grid_table(
     names = [tidy(cell) for cell in header.cells[: extent(header.cells)]] if header else []
     width = _width(body, max(len(names), 1))
     columns = unique_names(names + [""] * (width - len(names)))
-    spills = _Spills([record for record in body if extent(record.cells) <= width], width, separator)
+    usual_length = max(width, len(header.cells) if header else mode(len(r.cells) for r in body))
+    filling = [record for record in body if extent(record.cells) <= width]
+    sound = [record for record in filling if len(record.cells) <= usual_length] or filling
+    spills = _Spills(sound, columns, separator)
     notes = []
     if header is None:
         notes.append(f"{name} has no header row, so its columns go by position.")
@@ -40,13 +45,13 @@ def grid_table(
         rejoined = first = 0
         for number, cells, problem in _data_records(records(), start, width):
             names = columns
-            if len(cells) > width and (size := extent(cells)) > width:
-                mended, spill_problem = spills.mend(cells[:size])
-                cells, problem = mended, problem or spill_problem
-                if len(cells) == width:
-                    rejoined, first = rejoined + 1, first or number
-                else:
-                    names = unique_names(columns + list(map(positional_name, range(width, size))))
+            if len(cells) > width:
+                size = max(extent(cells), width + len(cells) - usual_length)
+                if size > width and (mended := spills.rejoin(cells[:size])):
+                    cells, rejoined, first = mended, rejoined + 1, first or number
+                elif extent(cells) > width:
+                    problem = problem or spills.problem(cells)
+                    names = unique_names(columns + [""] * (extent(cells) - width))
             yield Row(number, dict(zip(names, cells, strict=False)), problem)
         if rejoined:
             notes.append(
@@ -81,36 +86,51 @@ def _data_records(records: Iterator[Record], start: int, width: int) -> Iterator
 
 def _width(body: Sequence[Record], named: int) -> int:
     """An unnamed column is a real one if it is mostly filled, and not as after a comma in prose."""
-    width = named
-    for index in range(named, max((extent(record.cells) for record in body), default=0)):
-        cells = [as_text(record.cells[index]) for record in body if index < len(record.cells)]
-        if 2 * sum(bool(cell[:1].strip()) for cell in cells) > len(body):
-            width = index + 1
-    return width
+    filled: Counter[int] = Counter()
+    for record in body:
+        for index, cell in enumerate(map(as_text, record.cells)):
+            if index and cell.startswith(" "):
+                break
+            filled[index] += bool(cell)
+    return max([named, *(index + 1 for index, count in filled.items() if 2 * count > len(body))])
 
 
 class _Spills:
-    """Mends rows that have more cells than the table has columns, judging by the sound rows."""
+    """Judges rows that have more cells than the table has columns, by the rows that do not."""
 
-    def __init__(self, sound: Sequence[Record], width: int, separator: str) -> None:
-        self._columns = [profile_of(sound, index) for index in range(width)]
+    def __init__(self, sound: Sequence[Record], columns: Sequence[str], separator: str) -> None:
+        profiles = [profile_of(sound, index) for index in range(len(columns))]
+        self._text = max(
+            reversed(range(len(columns))),
+            key=lambda index: (fold(columns[index]) in TEXT_NAMES, profiles[index].words),
+        )
+        self._following = profiles[self._text + 1 :]
         self._separator = separator
 
-    def mend(self, cells: list[Any]) -> tuple[list[Any], str]:
-        """The row's cells, and a problem if it is unclear what the surplus belongs to."""
-        width = len(self._columns)
-        text = max(reversed(range(width)), key=lambda index: self._columns[index].words)
-        end = text + 1 + len(cells) - width
-        following = self._columns[text + 1 :]
-        fit_if_spilled = sum(map(_fits, cells[end:], following))
-        fit_in_place = sum(map(_fits, cells[text + 1 :], following))
-        if not following or fit_if_spilled > fit_in_place:
-            joined = self._separator.join(map(as_text, cells[text:end]))
-            return [*cells[:text], joined, *cells[end:]], ""
-        if fit_in_place > fit_if_spilled:
-            return cells, ""  # a remark beside the table
-        return cells, "has more cells than the table has columns: several labels, or unquoted text"
+    def rejoin(self, cells: list[Any]) -> list[Any] | None:
+        """The row with its text whole again, or None if the text does not seem to have spilled."""
+        after, end = self._text + 1, len(cells) - len(self._following)
+        if self._following:
+            in_place = self._fit(cells[after:])
+            runs_on = as_text(cells[after]).startswith(" ") and not in_place
+            has_spilled = runs_on or self._fit(cells[end:]) > in_place
+        else:
+            has_spilled = extent(cells) > after
+        if not has_spilled:
+            return None
+        text = self._separator.join(map(as_text, cells[self._text : end]))
+        return [*cells[: self._text], text, *cells[end:]]
 
+    def problem(self, cells: list[Any]) -> str:
+        """Nothing, if the surplus is plainly a remark beside the table."""
+        end = extent(cells) - len(self._following)
+        if self._fit(cells[self._text + 1 :]) > self._fit(cells[end:]):
+            return ""
+        return "has more cells than the table has columns: several labels, or an unquoted text"
 
-def _fits(cell: Any, column: Profile) -> bool:
-    return cell in column or (column.is_figures and is_figures(tidy(cell)))
+    def _fit(self, cells: Sequence[Any]) -> int:
+        """How many of the cells suit the columns that follow the text."""
+        return sum(
+            cell in column or (column.is_figures and is_figures(tidy(cell)))
+            for cell, column in zip(cells, self._following, strict=False)
+        )

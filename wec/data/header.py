@@ -37,53 +37,64 @@ def profile_of(records: Sequence[Record], index: int) -> Profile:
 
 def find_header(records: Sequence[Record], hints: Hints) -> Record | None:
     """The header among these non-empty rows, or None if they are all data."""
-    candidates = _rows_before_data(records)
-    places = [place for place in range(len(candidates)) if _may_start_table(records, place, hints)]
-    if not places:
-        return None
-    best = max(places, key=lambda place: count_known_names(records[place].cells, hints))
-    if count_known_names(records[best].cells, hints):
-        return records[best]
+    places = []
+    in_data = False
+    for place, record in enumerate(records[:_SEARCHED_ROWS]):
+        if record.problem:
+            continue
+        repeated = _repeated_below(records, place)
+        if count_known_names([cell for cell in record.cells if cell not in repeated], hints) > 1:
+            return record
+        # A name may be a value too, as in a column "spam" of ham and spam.
+        is_named = place == 0 and _has_sure_name(record, hints) and not _has_sentence(record)
+        in_data = in_data or (bool(repeated) and _filled(record) > 1 and not is_named)
+        if not in_data and _may_start_table(records, place):
+            places.append(place)
+    for place in places:
+        if count_known_names(records[place].cells, hints):
+            return records[place]
     for place in sorted(places, key=lambda place: (-_filled(records[place]), -place)):
         if _filled(records[place]) > 1 and _header_votes(records[place], records[place + 1 :]) > 0:
             return records[place]
     return None
 
 
+def is_sure_name(cell: Any, hints: Hints) -> bool:
+    """Whether it is a column's name beyond doubt, unlike "question", which may well be a value."""
+    return fold(cell) in hints.names | {"text", "label"}
+
+
+def _has_sure_name(record: Record, hints: Hints) -> bool:
+    return any(is_sure_name(cell, hints) for cell in record.cells)
+
+
 def _filled(record: Record) -> int:
     return sum(bool(tidy(cell)) for cell in record.cells)
-
-
-def _rows_before_data(records: Sequence[Record]) -> Sequence[Record]:
-    """A row is data once one of its values comes again in its column."""
-    top = records[:_SEARCHED_ROWS]
-    for place, record in enumerate(top):
-        below = [other for other in records[place + 1 :] if other.cells != record.cells]
-        if _filled(record) > 1 and any(
-            cell in profile_of(below, index) and not is_figures(tidy(cell))
-            for index, cell in enumerate(record.cells)
-        ):
-            # A header's name may be a value too, as in a column "spam" of ham and spam.
-            is_named = bool({"text", "label"} & set(map(fold, record.cells))) and place == 0
-            return top[: place + (is_named and not _has_sentence(record))]
-    return top
 
 
 def _has_sentence(record: Record) -> bool:
     return any(count_words(tidy(cell)) > 3 for cell in record.cells)
 
 
-def _may_start_table(records: Sequence[Record], place: int, hints: Hints) -> bool:
+def _repeated_below(records: Sequence[Record], place: int) -> list[Any]:
+    """The row's words that come again in their column, as labels do and names do not."""
+    cells = records[place].cells
+    below = [other for other in records[place + 1 :] if other.cells != cells]
+    return [
+        cell
+        for index, cell in enumerate(cells)
+        if not is_figures(tidy(cell)) and cell in profile_of(below, index)
+    ]
+
+
+def _may_start_table(records: Sequence[Record], place: int) -> bool:
     """Whether the rows above this one could be a title, so that no data is lost with them."""
     record = records[place]
-    if record.problem:
-        return False
-    return (
-        place == 0
-        or count_known_names(record.cells, hints) > 1
-        or _filled(record) > max(map(_filled, records[:place]))
-        or (record.number > records[place - 1].number + 1 and not _has_sentence(record))
-    )
+    as_wide = [above for above in records[:place] if _filled(above) >= _filled(record)]
+    if not as_wide:
+        return True
+    follows_gap = record.number > records[place - 1].number + 1
+    return follows_gap and _filled(record) > 1 and not any(map(_has_sentence, [*as_wide, record]))
 
 
 def _header_votes(record: Record, below: Sequence[Record]) -> int:
@@ -95,9 +106,8 @@ def _header_votes(record: Record, below: Sequence[Record]) -> int:
             continue
         if column.is_figures:
             votes += -2 if is_figures(cell) else 2
-        elif column.is_categorical:
+        elif column.words >= 2.5 and count_words(cell) > 3:
+            votes -= not cell.endswith(("?", ":"))  # a survey names a column by its question
+        elif column.is_categorical or count_words(cell) <= column.words / 2:
             votes += 1
-        elif column.is_prose and not cell.endswith(("?", ":")):
-            words = count_words(cell)
-            votes += 1 if words <= min(3, column.words / 2) else -(words > 3)
     return votes

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from wec.data import limits
 from wec.data.decoding import name_encoding, read_text
 from wec.data.formats import delimited
+from wec.data.formats.dialect import find_dialect
 from wec.data.header import extent
 from wec.data.sources import File, find_sources
 from wec.data.table import Hints
@@ -62,18 +63,18 @@ def _read_pairs(uri: str) -> Iterable[tuple[object, object]]:
         return _json_pairs(text, uri)
     if file.suffix in (".yaml", ".yml"):
         return _yaml_pairs(text, uri)
-    return _csv_pairs(text, uri)
+    return _csv_pairs(text, file)
 
 
-def _csv_pairs(text: str, uri: str) -> list[tuple[str, str]]:
-    dialect = delimited.find_dialect(text or "\n", ".csv", Hints()) or delimited.Dialect(",")
+def _csv_pairs(text: str, file: File) -> list[tuple[str, str]]:
+    dialect = find_dialect(text or "\n", file, Hints()) or delimited.Dialect(",")
     pairs = []
-    for number, cells, problem in delimited.parse(text.splitlines(True), dialect, uri):
+    for number, cells, problem in delimited.parse(text.splitlines(True), dialect, file.name):
         if not extent(cells):
             continue
         if problem or len(cells) < 2 or extent(cells) > 2:
             raise InputError(
-                f"Row {number} of {uri} is not a pair. Write 'old,new', or 'old,' to retire one."
+                f"Row {number} of {file.name} is not a pair. Write 'old,new', or 'old,' to retire."
             )
         pairs.append((cells[0], cells[1]))
     has_header = pairs and fold(pairs[0][0]) in _OLD_NAMES and fold(pairs[0][1]) in _NEW_NAMES

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from wec.data.corpus import Columns
 from wec.data.decoding import name_encoding, read_text
 from wec.data.formats import delimited, fasttext, folder, json_records, lines
+from wec.data.formats.dialect import find_dialect
 from wec.data.options import Reading
 from wec.data.sources import File, Folder
 from wec.data.table import Hints, Table
@@ -63,6 +64,6 @@ def _open_text(file: File, encoding: str, hints: Hints) -> Table:
         return json_records.read(file, encoding, head, hints)
     if fasttext.recognises(head):
         return fasttext.read(file, encoding)
-    if dialect := delimited.find_dialect(head, file.suffix, hints):
+    if dialect := find_dialect(head, file, hints):
         return delimited.read(file, encoding, dialect, hints)
     return lines.read(file, encoding)

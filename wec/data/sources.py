@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, cast
 from fsspec import AbstractFileSystem
 
 from wec.data.limits import describe_size
-from wec.data.storage import is_local, locate, storage_faults
+from wec.data.storage import is_local, locate, open_binary, storage_faults
 from wec.errors import InputError
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls"}
@@ -36,7 +36,7 @@ class File:
 
     @contextmanager
     def open_packed(self) -> Iterator[BinaryIO]:
-        with storage_faults(self.name), self.filesystem.open(self.path, "rb") as stream:
+        with storage_faults(self.name), open_binary(self.filesystem, self.path) as stream:
             self.check_size(stream.seek(0, io.SEEK_END))
             stream.seek(0)
             yield stream

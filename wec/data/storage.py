@@ -1,12 +1,16 @@
 """Local paths and fsspec URIs, behind one kind of file system and one kind of fault."""
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
+from wec.data.limits import MEBIBYTE
 from wec.errors import InputError
 
 
@@ -23,6 +27,14 @@ def locate(uri: str) -> tuple[fsspec.AbstractFileSystem, str]:
 
 def is_local(filesystem: fsspec.AbstractFileSystem) -> bool:
     return isinstance(filesystem, LocalFileSystem)
+
+
+def open_binary(filesystem: fsspec.AbstractFileSystem, path: str) -> BinaryIO:
+    """A file with the standard library's whole interface, which fsspec's own files lack."""
+    if is_local(filesystem):
+        return Path(path).open("rb")
+    # Small blocks, as a look at the first rows would otherwise fetch 50 MB.
+    return io.BufferedReader(filesystem.open(path, "rb", block_size=8 * MEBIBYTE))
 
 
 @contextmanager

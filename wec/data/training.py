@@ -64,7 +64,7 @@ def _within_class_limit(rows: Iterable[Example], examples: Examples) -> Iterator
             if len(classes) > limits.MAX_CLASSES and examples.columns:
                 raise InputError(
                     f"{row.where} is past the limit of {limits.MAX_CLASSES:,} classes. If the "
-                    f"label column {quoted(examples.columns.label)} is an id, name another with --label."
+                    f"label column {quoted(examples.columns.label)} is an id, change --label."
                 )
         yield row
 

@@ -1,26 +1,23 @@
 """CSV and TSV."""
 
 import csv
-import io
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import BinaryIO
 
 from wec.data import limits
 from wec.data.decoding import read_lines
-from wec.data.grid import check_width, grid_table, top_records
-from wec.data.header import Record, count_known_names, extent
+from wec.data.grid import check_width, grid_table
+from wec.data.header import Record
 from wec.data.output import Batch, Layout
 from wec.data.sources import File
 from wec.data.table import Hints, Table
 from wec.data.values import as_text, encodable, is_number
 from wec.errors import InputError
 
-_SEPARATORS = "\t;|,"  # rarest in prose first, which settles ties
-_DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
+DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 _FORMULA = re.compile(r"[\t\r\n]*[=+\-@]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -30,64 +27,6 @@ class Dialect:
     separator: str
     padded: bool = False  # a space follows every separator
     quoted: bool = True
-
-
-def find_dialect(head: str, suffix: str, hints: Hints) -> Dialect | None:
-    """How the cells are separated, or None if the file is plain lines."""
-    lines = list(islice(io.StringIO(head, newline=""), 2000))
-    if declared := _DECLARED_SEPARATOR.match(head):
-        return _refined(declared[1], lines[1:])
-    is_table = hints.needs_columns or suffix in (".csv", ".tsv")
-    ratings = {separator: _rate(separator, lines, hints) for separator in _SEPARATORS}
-    best = max(ratings, key=ratings.__getitem__)
-    is_named, evenness = ratings[best]
-    if is_named or (evenness > 0.5 and is_table) or (evenness == 1 and best == "\t"):
-        return _refined(best, lines)
-    if is_table or count_known_names([lines[0].strip().strip('"')], hints):
-        return Dialect("\t" if suffix == ".tsv" else ",")
-    return None
-
-
-def _rate(separator: str, lines: list[str], hints: Hints) -> tuple[int, float]:
-    """How many known names the separator reveals, and the share of rows that it splits alike."""
-    rows = [record.cells for record in top_records(parse(lines, Dialect(separator), "the file"))]
-    widths = [len(cells) if len(cells) > 1 else 0 for cells in rows]
-    usual, count = next(iter(Counter(filter(None, widths)).most_common(1)), (0, 0))
-    names = [
-        count_known_names(cells, hints)
-        for place, cells in enumerate(rows[:20])
-        # A sentence may have a usual name between its commas, but hardly two of them.
-        if len(cells) > 1 and (count_known_names(cells, hints) > 1 or _may_be_header(place, cells))
-    ]
-    if separator != "\t" and not hints.needs_columns:
-        count = sum(len(cells) == usual and not cells[1].startswith(" ") for cells in rows)
-    if len(rows) > 1 and len(rows[0]) == 1 and count_known_names(rows[0], hints):
-        count = 0  # the header of a single column
-    return max(names, default=0), count / max(len(rows), 1)
-
-
-def _may_be_header(place: int, cells: list[str]) -> bool:
-    return place == 0 and not cells[1].startswith(" ") and max(map(len, cells)) <= 60
-
-
-def _refined(separator: str, lines: list[str]) -> Dialect:
-    whole = [line for line in lines[:-1] or lines if line.strip()]  # the last may be cut short
-    if separator == "\t":
-        # Database dumps quote nothing, so that a text may start with a quote of its own.
-        has_stray_quotes = any(not _is_well_quoted(line, separator) for line in whole)
-        is_even = len({line.count(separator) for line in whole}) == 1
-        return Dialect(separator, quoted=not (has_stray_quotes and is_even))
-    rows = [record.cells for record in top_records(parse(whole, Dialect(separator), "the file"))]
-    seconds = [cells[1] for cells in rows if extent(cells) > 1]
-    return Dialect(separator, padded=bool(seconds) and all(c.startswith(" ") for c in seconds))
-
-
-def _is_well_quoted(line: str, separator: str) -> bool:
-    try:
-        next(csv.reader([line], delimiter=separator, strict=True))
-    except csv.Error:
-        return False
-    return True
 
 
 def read(file: File, encoding: str, dialect: Dialect, hints: Hints) -> Table:
@@ -129,7 +68,7 @@ def parse(lines: Iterable[str], dialect: Dialect, name: str) -> Iterator[Record]
             for cells in reader:
                 number += 1
                 check_width(cells, number, name)
-                if number > 1 or not _DECLARED_SEPARATOR.fullmatch(taken[0].rstrip("\r\n") + "\n"):
+                if number > 1 or not DECLARED_SEPARATOR.fullmatch(taken[0].rstrip("\r\n") + "\n"):
                     yield Record(number, cells)
                 taken.clear()
             return

@@ -18,13 +18,17 @@ from wec.errors import InputError
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _START = re.compile(r'\s*(\{\s*"[^\r\n]*?"\s*:|\[\s*(\{\s*"|"[^\r\n]*?"\s*[,\]]))')
+_OPENING_LINE = re.compile(r'^[ \t]*(\{\s*["\']|\[\s*[{"\]])', re.MULTILINE)
+_STRING_LINE = re.compile(r'"([^"\\]|\\.)*"[\r\n]')
 _OBJECTS_ON_LINES = re.compile(r"\}[ \t]*[\r\n]\s*\{")
 
 
 def recognises(head: str, suffix: str) -> bool:
-    if suffix in (".json", *_LINES_SUFFIXES) and re.search(r'^\s*[{["]', head, re.MULTILINE):
-        return not re.match(r'\s*"[^\r\n]*"[,;\t]', head)  # unless it is a quoted CSV header
-    return _START.match(head) is not None
+    if suffix in _LINES_SUFFIXES and _STRING_LINE.match(head):
+        return True
+    # Where the name says JSON, a damaged first line should be reported as such.
+    is_named = suffix in (".json", *_LINES_SUFFIXES)
+    return bool(_START.match(head) or (is_named and _OPENING_LINE.search(head)))
 
 
 def read(file: File, encoding: str, head: str, hints: Hints) -> Table:
@@ -32,9 +36,10 @@ def read(file: File, encoding: str, head: str, hints: Hints) -> Table:
     if is_lines and not re.match(r"\s*(\[|\{[ \t]*[\r\n])", head):
         return _table(file.name, lambda: _line_rows(read_lines(file, encoding)))
     whole = replace(file, max_bytes=min(file.max_bytes, limits.MAX_JSON_DOCUMENT_BYTES))
+    text = read_text(whole, encoding)
     try:
-        document = json.loads(read_text(whole, encoding), strict=False)
-    except (json.JSONDecodeError, RecursionError) as error:
+        document = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{file.name} is not valid JSON ({error}). Mend it there.") from error
     records = _records(document, file.name, hints)
     return _table(file.name, lambda: (_row(*numbered) for numbered in enumerate(records, 1)))

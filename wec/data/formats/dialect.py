@@ -1,0 +1,77 @@
+"""Telling how a CSV file separates and quotes its cells, or that it is only lines of text."""
+
+import csv
+import io
+from collections import Counter
+from itertools import islice
+
+from wec.data.formats.delimited import DECLARED_SEPARATOR, Dialect, parse
+from wec.data.grid import top_records
+from wec.data.header import count_known_names, extent, is_sure_name
+from wec.data.sources import File
+from wec.data.table import Hints
+
+_SEPARATORS = "\t;|,"  # rarest in prose first, which settles ties
+
+
+def find_dialect(head: str, file: File, hints: Hints) -> Dialect | None:
+    """How the cells are separated, or None if the file is plain lines."""
+    lines = list(islice(io.StringIO(head, newline=""), 2000))
+    if declared := DECLARED_SEPARATOR.match(head):
+        return _refined(declared[1], lines[1:], file.name)
+    is_table = hints.needs_columns or file.suffix in (".csv", ".tsv")
+    ratings = {separator: _rate(separator, lines, file.name, hints) for separator in _SEPARATORS}
+    best = max(ratings, key=ratings.__getitem__)
+    is_named, evenness = ratings[best]
+    is_even = evenness > 0.5
+    if sum([is_table, bool(is_named), is_even]) >= 2 or (evenness == 1 and best == "\t"):
+        return _refined(best, lines, file.name)
+    if is_table or is_sure_name(lines[0].strip().strip('"'), hints):
+        return Dialect("\t" if file.suffix == ".tsv" else ",")
+    return None
+
+
+def _rate(separator: str, lines: list[str], name: str, hints: Hints) -> tuple[int, float]:
+    """How many known names the separator reveals, and the share of rows that it splits alike."""
+    rows = _first_cells(lines, separator, name)
+    widths = [len(cells) if len(cells) > 1 else 0 for cells in rows]
+    usual, count = next(iter(Counter(filter(None, widths)).most_common(1)), (0, 0))
+    names = [
+        count_known_names(cells, hints)
+        for place, cells in enumerate(rows[:20])
+        # A sentence may have a usual name between its commas, but hardly two of them.
+        if len(cells) > 1 and (count_known_names(cells, hints) > 1 or _may_be_header(place, cells))
+    ]
+    if separator != "\t" and not hints.needs_columns:
+        count = sum(len(cells) == usual and not cells[1].startswith(" ") for cells in rows)
+    if len(rows) > 1 and len(rows[0]) == 1 and count_known_names(rows[0], hints):
+        count = 0  # the header of a single column
+    return max(names, default=0), count / max(len(rows), 1)
+
+
+def _first_cells(lines: list[str], separator: str, name: str) -> list[list[str]]:
+    return [record.cells for record in top_records(parse(lines, Dialect(separator), name))]
+
+
+def _may_be_header(place: int, cells: list[str]) -> bool:
+    return place == 0 and not cells[1].startswith(" ") and max(map(len, cells)) <= 60
+
+
+def _refined(separator: str, lines: list[str], name: str) -> Dialect:
+    whole = [line for line in lines[:-1] or lines if line.strip()]  # the last may be cut short
+    if separator == "\t":
+        # Database dumps quote nothing, so that a text may start with a quote of its own.
+        has_stray_quotes = any(not _is_well_quoted(line, separator) for line in whole)
+        is_even = len({line.count(separator) for line in whole}) == 1
+        return Dialect(separator, quoted=not (has_stray_quotes and is_even))
+    rows = _first_cells(whole, separator, name)
+    seconds = [cells[1] for cells in rows if extent(cells) > 1]
+    return Dialect(separator, padded=bool(seconds) and all(c.startswith(" ") for c in seconds))
+
+
+def _is_well_quoted(line: str, separator: str) -> bool:
+    try:
+        next(csv.reader([line], delimiter=separator, strict=True))
+    except csv.Error:
+        return False
+    return True
