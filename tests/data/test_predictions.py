@@ -83,8 +83,9 @@ def test_remembered_columns(predicted):
     assert answers(predicted("id,message\n1,hi\n", columns=both)) == ["<hi>"]
     with pytest.raises(InputError, match="lacks the text column 'subject'"):
         predicted("id,body\n1,b\n", columns=both)
-    with pytest.raises(InputError, match="holds the text"):
-        predicted("id,city,team\n1,Oslo,a\n2,Rome,b\n", columns=both)
+    for content in ("id,city,team\n1,Oslo,a\n2,Rome,b\n", "id,team\n1,billing\n2,shipping\n"):
+        with pytest.raises(InputError, match="holds the text"):
+            predicted(content, columns=both)
 
 
 def test_an_existing_prediction_is_kept(predicted):

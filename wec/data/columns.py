@@ -76,7 +76,10 @@ def choose_text(
         return recalled
     if named := [column for column in free if fold(column) == "text"]:
         return (named[0],)
-    free = [column for column in free if fold(column) not in LABEL_NAMES]
+    label_names = (
+        LABEL_NAMES | {fold(remembered.label)} if remembered and table.has_header else LABEL_NAMES
+    )
+    free = [column for column in free if fold(column) not in label_names]
     candidates = _text_candidates(table, free, labelled)
     if len(candidates) != 1:
         raise InputError(
