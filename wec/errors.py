@@ -15,3 +15,7 @@ class ModelFileError(InputError):
 
 class DamagedArtifactError(WecError):
     """A stored artifact that is gone or fails its checksum."""
+
+
+class StepError(WecError):
+    """A step of a flow that failed for good."""

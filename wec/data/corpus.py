@@ -1,6 +1,7 @@
 """The validated, labelled texts that training starts from."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -9,6 +10,10 @@ class Columns:
 
     text: tuple[str, ...]
     label: str
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any] | None) -> "Columns | None":
+        return None if fields is None else cls(tuple(fields["text"]), fields["label"])
 
 
 @dataclass(frozen=True)

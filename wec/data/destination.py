@@ -49,7 +49,7 @@ def check_replaceable(output: str, inputs: Iterable[File], protected: Iterable[s
     filesystem, path = locate(output)
     is_here = is_local(filesystem)
     if is_here and Path(path).is_dir():
-        raise InputError(f"The output {output} is a folder. Give -o the name of a file.")
+        raise InputError(f"The output {output} is a folder. Give the name of a file.")
     kept = [(file.filesystem, file.path) for file in inputs] + list(map(locate, protected))
     for other_filesystem, other in kept:
         if is_here and is_local(other_filesystem):
@@ -58,7 +58,7 @@ def check_replaceable(output: str, inputs: Iterable[File], protected: Iterable[s
             is_same = (filesystem.protocol, path) == (other_filesystem.protocol, other)
         if is_same:
             raise InputError(
-                f"The output {output} would overwrite the input or the model. Give -o another name."
+                f"The output {output} would overwrite the input or the model. Give another name."
             )
 
 

@@ -1,0 +1,58 @@
+"""Users' files -> a corpus in the store."""
+
+from dataclasses import asdict
+from typing import Any
+
+from tasks.provenance import digest
+from tasks.step import step
+from wec.bundle import Bundle
+from wec.data.corpus import Columns
+from wec.data.options import Reading
+from wec.data.overlap import overlap_notes
+from wec.data.scoring import labelled_batches
+from wec.data.training import content_digest, read_corpus
+from wec.errors import InputError
+from wec.labels import number_labels
+from wec.store import Store
+
+
+@step()
+def ingest(store: Store, sources: list[str], reading: dict[str, Any], content: str) -> Bundle:
+    """Read and check the training files."""
+    corpus = read_corpus(sources, Reading(**reading))
+    _check_unchanged(sources, reading, content)
+    classes, labels = number_labels(corpus.labels)
+    info = {
+        "texts": corpus.texts,
+        "groups": corpus.groups,
+        "times": corpus.times,
+        "classes": classes,
+        "columns": corpus.columns and asdict(corpus.columns),
+        "notes": corpus.notes,
+    }
+    # Later steps depend on these parts alone: a corrected label leaves the features cached.
+    digests = {name: digest(value) for name, value in info.items()}
+    digests["labels"] = digest(labels.tolist())
+    return Bundle({**info, "digests": digests}, {"labels": labels})
+
+
+@step()
+def ingest_test(
+    store: Store, sources: list[str], reading: dict[str, Any], content: str, corpus: str
+) -> Bundle:
+    """Read and check the test files."""
+    training = store.read(corpus).info
+    columns = Columns.from_json(training["columns"])
+    notes: list[str] = []
+    batches = list(
+        labelled_batches(sources, Reading(**reading), columns, training["classes"], notes)
+    )
+    _check_unchanged(sources, reading, content)
+    notes += overlap_notes(training["texts"], [text for texts, _ in batches for text in texts])
+    return Bundle({"batches": batches, "notes": notes})
+
+
+def _check_unchanged(sources: list[str], reading: dict[str, Any], content: str) -> None:
+    # Otherwise the new rows would be cached under the old rows' address.
+    if content_digest(sources, Reading(**reading)) != content:
+        raise InputError(f"{', '.join(sources)} changed while it was read. Run again.")

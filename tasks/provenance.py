@@ -1,0 +1,98 @@
+"""What code made an artifact: the source of a step, and the versions of its libraries."""
+
+import ast
+import hashlib
+import json
+import sys
+import uuid
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib import metadata
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+
+# These move the work and the bytes around. They never change a result.
+_BYSTANDERS = {"prefect", "fsspec", "tasks.step", "wec.store", "wec.errors"}
+_DISTRIBUTIONS = {
+    "sklearn": "scikit-learn",
+    "dateutil": "python-dateutil",
+}
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+@cache
+def code_digest(module: str) -> str:
+    """Covers `module`, what it imports from its own package or wec, and their libraries."""
+    own_packages = {"wec", module.partition(".")[0]}
+    found: dict[str, str] = {}
+    pending = [module]
+    while pending:
+        name = pending.pop()
+        package = name.partition(".")[0]
+        if name in found or package in sys.stdlib_module_names or {name, package} & _BYSTANDERS:
+            continue
+        if package not in own_packages and (version := _version(package)):
+            found[package] = version
+        elif name in sys.modules or _origin(name):
+            found[name], imports = _read(name)
+            pending += imports
+    return digest(found)
+
+
+def part_digest(part: object) -> str:
+    """A learner's or a representation's code and settings."""
+    module = type(part).__module__
+    return digest([code_digest(module), type(part).__qualname__, repr(vars(part))])
+
+
+@cache
+def _read(name: str) -> tuple[str, list[str]]:
+    """The digest of a module's source, and the modules that it imports."""
+    origin = getattr(sys.modules.get(name), "__file__", None) or _origin(name)
+    if origin is None or not origin.endswith(".py"):
+        # As in a notebook. Code that cannot be read may have changed, so it is never cached.
+        return uuid.uuid4().hex, []
+    source = Path(origin).read_bytes()
+    package = name if Path(origin).stem == "__init__" else name.rpartition(".")[0]
+    return hashlib.sha256(source).hexdigest(), list(_imports(ast.parse(source).body, package))
+
+
+def _origin(name: str) -> str | None:
+    try:
+        spec = find_spec(name)
+    except (ImportError, ValueError):
+        return None
+    return spec.origin if spec else None
+
+
+def _imports(statements: Iterable[ast.AST], package: str) -> Iterator[str]:
+    for node in statements:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            # In `from package import name`, the name may be a module itself.
+            is_package = hasattr(sys.modules.get(module), "__path__")
+            is_near = module.partition(".")[0] in ("wec", package.partition(".")[0])
+            for alias in node.names:
+                inner = f"{module}.{alias.name}"
+                yield inner if is_package and is_near and _origin(inner) else module
+        elif not isinstance(node, ast.expr):
+            yield from _imports(ast.iter_child_nodes(node), package)
+
+
+@cache
+def _version(package: str) -> str | None:
+    """None for a module that is not an installed library, such as a user's own helper."""
+    try:
+        return metadata.version(_DISTRIBUTIONS.get(package, package))
+    except metadata.PackageNotFoundError:
+        # Searching all installed packages takes half a second, so it comes last.
+        names = _installed().get(package)
+        return metadata.version(names[0]) if names else None
+
+
+_installed = cache(metadata.packages_distributions)

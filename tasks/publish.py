@@ -1,0 +1,47 @@
+"""Fitted members and weights -> a model file, and its score on the test files."""
+
+from typing import Any
+
+from tasks.features import read_fitted
+from tasks.step import step
+from wec import evaluation
+from wec.bundle import Bundle
+from wec.data.corpus import Columns
+from wec.ensemble.combiner import Combiner
+from wec.members import Member
+from wec.model_file import from_bundle, to_bundle
+from wec.publishing import build_model
+from wec.store import MODELS, Store
+
+
+@step(MODELS + "/{key}.wec")
+def publish(
+    store: Store,
+    features: dict[str, str],
+    fitted: dict[str, str],
+    weights: str,
+    scores: str,
+    classes: list[Any],
+    columns: dict[str, Any],
+    settings: dict[str, Any],
+) -> Bundle:
+    """Write the model into the store."""
+    searched = store.read(weights)
+    history = searched.info["swarm_loss"]
+    model = build_model(
+        classes,
+        [Member.named(name) for name in settings["members"]],
+        Combiner.from_bundle(Bundle(searched.info["combiner"], searched.arrays)),
+        lambda name: read_fitted(store, features[name]),
+        lambda member: store.read(fitted[str(member)]).arrays,
+        Columns.from_json(columns),
+        {"settings": settings, "scores": store.read(scores).info, "swarm_loss": history},
+    )
+    return to_bundle(model)
+
+
+@step()
+def evaluate(store: Store, model: str, test: str) -> Bundle:
+    """Score the model on the test files."""
+    batches = store.read(test).info["batches"]
+    return Bundle(evaluation.evaluate(from_bundle(store.read(model)), batches))

@@ -1,0 +1,34 @@
+"""The support matrix -> weights, and an honest score."""
+
+from typing import Any
+
+from tasks.step import step
+from tasks.support import read_support
+from wec import validation
+from wec.bundle import Bundle
+from wec.ensemble.options import Search
+from wec.ensemble.search import search
+from wec.store import Store
+
+
+@step()
+def search_weights(store: Store, support: str, settings: dict[str, Any], seed: int) -> Bundle:
+    """Search for the weights with the swarm."""
+    combiner, history = search(read_support(store, support), Search(**settings), seed)
+    bundle = combiner.to_bundle()
+    return Bundle({"combiner": bundle.info, "swarm_loss": history}, bundle.arrays)
+
+
+@step()
+def validate(
+    store: Store,
+    support: str,
+    by_time: bool,
+    settings: dict[str, Any],
+    seed: int,
+    members: list[str],
+    classes: list[str],
+) -> Bundle:
+    """Score the ensemble on rows that its weights were not fitted on."""
+    matrix = read_support(store, support)
+    return Bundle(validation.validate(matrix, by_time, Search(**settings), seed, members, classes))

@@ -1,0 +1,66 @@
+"""The `wec` command. Commands import what they need as they run, to keep each start short."""
+
+import os
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from wec import __version__
+from wec.cli.evaluate import evaluate
+from wec.cli.predict import predict
+from wec.cli.terminal import say
+from wec.cli.train import train
+from wec.errors import WecError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+for command in (train, predict, evaluate):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"wec {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Turn a file of labelled texts into a classifier."""
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as on Ctrl-C
+    try:
+        app(prog_name="wec")
+    except SystemExit as stop:
+        _leave(int(stop.code or 0))
+    except KeyboardInterrupt:
+        _leave(130)
+    except (WecError, OSError, MemoryError) as error:
+        say(f"Error: {_describe(error)}")
+        _leave(1)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "Out of memory. Use fewer rows or members, or a larger machine."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    return " ".join(str(error).splitlines())
+
+
+def _leave(status: int) -> NoReturn:
+    """Exit without waiting for an interrupted fit's thread, or for Python to unload libraries."""
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError) and status == 0:
+            say(f"Error: {_describe(error)}")
+        status = status or 1
+    os._exit(status)

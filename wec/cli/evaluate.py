@@ -1,0 +1,41 @@
+"""`wec evaluate`."""
+
+import json
+from typing import Annotated
+
+from typer import Argument
+
+from wec.cli import flags
+from wec.cli.scores import print_classes, print_leaderboard
+from wec.cli.terminal import say
+
+
+def evaluate(
+    model_path: flags.Model,
+    data: Annotated[list[str], Argument(help="Labelled files, folders or globs.")],
+    text: flags.Text = None,
+    label: flags.Label = None,
+    id: flags.Id = None,
+    label_map: flags.LabelMap = None,
+    encoding: flags.Encoding = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Score a model, each class and each member on labelled files."""
+    from wec import evaluation
+    from wec.data.options import Reading
+    from wec.data.scoring import labelled_batches
+    from wec.model_file import read_model
+
+    model = read_model(model_path)
+    reading = Reading(
+        text=tuple(text or ()), label=label, id=id, label_map=label_map, encoding=encoding
+    )
+    notes: list[str] = []
+    batches = labelled_batches(data, reading, model.columns, model.class_names, notes)
+    scores = evaluation.evaluate(model, batches)
+    say(*notes)
+    if as_json:
+        print(json.dumps(scores | {"notes": notes}))
+    else:
+        print_classes(scores)
+        print_leaderboard({"": scores}, model.members)

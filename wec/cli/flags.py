@@ -1,0 +1,18 @@
+"""Arguments and flags that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+Model = Annotated[str, Argument(metavar="MODEL", help="A model file.")]
+Text = Annotated[
+    list[str] | None,
+    Option("--text", metavar="COL", help="Text column, by name or position. May be repeated."),
+]
+Label = Annotated[str | None, Option("--label", metavar="COL", help="Label column.")]
+Id = Annotated[str | None, Option("--id", metavar="COL", help="The last row of each id wins.")]
+LabelMap = Annotated[
+    str | None, Option(metavar="FILE", help="A table that renames, merges or retires classes.")
+]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="Text encoding, such as cp1252.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]

@@ -1,0 +1,30 @@
+"""Scores as tables."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from wec.cli.terminal import print_table
+
+
+def print_leaderboard(by_split: Mapping[str, dict[str, Any]], kept: Collection[str]) -> None:
+    """A row for each member, the plain average and the ensemble; two columns for each split."""
+    splits = [
+        {**scores["members"], "plain average": scores["average"], "ensemble": scores}
+        for scores in by_split.values()
+    ]
+    members = next(iter(by_split.values()))["members"]
+    header = [f"{split}\n{name}".strip() for split in by_split for name in ("accuracy", "macro F1")]
+    rows = [
+        [
+            f"{name} (dropped)" if name in members and name not in kept else name,
+            *(split.get(name, {}).get(m, "") for split in splits for m in ("accuracy", "macro_f1")),
+        ]
+        for name in splits[0]
+    ]
+    print_table(["", *header], rows)
+
+
+def print_classes(scores: dict[str, Any]) -> None:
+    figures = ("rows", "precision", "recall", "f1")
+    rows = [[name, *(own[figure] for figure in figures)] for name, own in scores["classes"].items()]
+    print_table(["class", "rows", "precision", "recall", "F1"], rows)

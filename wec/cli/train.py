@@ -1,0 +1,82 @@
+"""`wec train`."""
+
+import json
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from wec.cli import flags
+from wec.cli.scores import print_leaderboard
+from wec.cli.terminal import say
+from wec.presets import PRESETS
+
+
+def train(
+    data: Annotated[list[str] | None, Argument(help="Labelled files, folders or globs.")] = None,
+    test: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Labelled file to score the model on.")
+    ] = None,
+    text: flags.Text = None,
+    label: flags.Label = None,
+    id: flags.Id = None,
+    group: Annotated[str | None, Option(metavar="COL", help="Keep each group in one fold.")] = None,
+    time: Annotated[str | None, Option(metavar="COL", help="Score on the newest rows.")] = None,
+    label_map: flags.LabelMap = None,
+    encoding: flags.Encoding = None,
+    preset: Annotated[
+        str | None, Option(metavar="NAME", help=f"{', '.join(PRESETS)}. Default: fast.")
+    ] = None,
+    members: Annotated[
+        str | None, Option(metavar="LIST", help="Such as svm:tfidf,nb:tf. Default: the preset's.")
+    ] = None,
+    folds: Annotated[int | None, Option(metavar="N", help="Default: the preset's.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Default: 0.")] = None,
+    metric: Annotated[
+        str | None, Option(metavar="NAME", help="accuracy (default), macro_f1, balanced_accuracy.")
+    ] = None,
+    out: Annotated[
+        str | None, Option("--out", "-o", metavar="MODEL.wec", help="Write a copy of the model.")
+    ] = None,
+    store: Annotated[
+        str | None, Option(metavar="URI", help="Cache and models. Default: WEC_STORE, or .wec.")
+    ] = None,
+    cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
+    config: Annotated[
+        str | None, Option(metavar="RUN.yaml", help="A run file. Flags override it.")
+    ] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Train a classifier on labelled files."""
+    given = {name: value for name, value in locals().items() if value not in (None, [])}
+    from wec.cli.session import run_flow
+    from wec.preflight import check_run
+    from wec.run_file import read_run_file
+    from wec.settings import Run
+
+    parameters = read_run_file(config) if config else {}
+    parameters |= {name: value for name, value in given.items() if name in Run.model_fields}
+    run = Run.of(parameters)
+    check_run(run)
+    result = run_flow(
+        "flows.train:train",
+        run.model_dump(mode="json", include=set(parameters)),
+        run.store,
+        run.cluster,
+    )
+    say(*result["notes"])
+    if as_json:
+        print(json.dumps(result))
+    else:
+        _print_result(result, "newest rows" if run.time else "out of fold")
+
+
+def _print_result(result: dict[str, Any], held_out: str) -> None:
+    splits = {held_out: result["validation"]}
+    if "test" in result:
+        splits["test"] = result["test"]
+    print_leaderboard(splits, result["members"])
+    print(
+        f"{result['rows']:,} rows, {len(result['classes']):,} classes. "
+        f"{result['tasks_run']} tasks ran and {result['tasks_cached']} were cached."
+    )
+    print(f"Model: {result['model']}")

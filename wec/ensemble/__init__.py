@@ -1,0 +1,1 @@
+"""From members' out-of-fold supports to one weighted decision."""

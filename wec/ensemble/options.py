@@ -1,0 +1,33 @@
+"""The settings of the weight search. The defaults here are the paper's."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Metric = Literal["accuracy", "macro_f1", "balanced_accuracy"]
+Pooling = Literal["linear", "log"]
+
+
+class Swarm(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    particles: int = Field(50, ge=1, le=10_000)
+    iterations: int = Field(100, ge=0, le=100_000)
+    inertia: float = Field(0.9, ge=0)
+    social: float = Field(1.494, ge=0)
+    cognitive: float = Field(1.494, ge=0)
+
+
+class Search(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    metric: Metric = Field("accuracy", description="What the weight search maximises.")
+    pooling: Pooling = Field(
+        "linear",
+        description="linear: add supports, from a random start, as in the paper. "
+        "log: add the logarithms of calibrated supports, starting from a regularised fit.",
+    )
+    drop_below: float = Field(
+        0.0, ge=0, lt=1, description="Log pooling drops members with less of the total weight."
+    )
+    swarm: Swarm = Field(Swarm(), description="The particle swarm's size and constants.")

@@ -1,0 +1,39 @@
+"""The support matrix: what every member says of every row that it was not fitted on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wec.data.folds import NEVER_HELD, Folds
+
+
+@dataclass(frozen=True)
+class SupportMatrix:
+    logits: np.ndarray  # rows x members x classes; the supports are their calibrated softmax
+    margins: np.ndarray  # for each member, whether its logits lack a scale of their own
+    labels: np.ndarray
+    folds: np.ndarray
+    known: np.ndarray  # for each row, whether the members that scored it had seen its class
+
+    def take(self, rows: np.ndarray) -> "SupportMatrix":
+        return SupportMatrix(
+            self.logits[rows], self.margins, self.labels[rows], self.folds[rows], self.known[rows]
+        )
+
+
+def assemble(
+    held_out: Sequence[Sequence[np.ndarray]],  # by member, then by fold
+    margins: Sequence[bool],
+    labels: np.ndarray,
+    folds: Folds,
+) -> SupportMatrix:
+    logits = np.empty((len(labels), len(held_out), labels.max() + 1), np.float32)
+    known = np.zeros(len(labels), bool)
+    for fold in range(folds.count):
+        fit, held = folds.split(fold)
+        known[held] = np.isin(labels[held], labels[fit])
+        for member, by_fold in enumerate(held_out):
+            logits[held, member] = by_fold[fold]
+    whole = SupportMatrix(logits, np.array(margins), labels, folds.of_row, known)
+    return whole.take(np.flatnonzero(folds.of_row != NEVER_HELD)) if folds.by_time else whole

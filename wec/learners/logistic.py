@@ -1,0 +1,26 @@
+"""Multinomial logistic regression."""
+
+import warnings
+from dataclasses import dataclass
+
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from wec.bundle import Arrays
+from wec.learners.linear import Linear, linear_arrays
+from wec.learners.protocol import Sample
+
+
+@dataclass(frozen=True)
+class Logistic(Linear):
+    cost: float = 1.0
+    max_iterations: int = 100
+
+    def fit(self, sample: Sample) -> Arrays:
+        # The limit on iterations is part of the recipe. `catch_warnings` is not thread-safe.
+        warnings.filterwarnings(
+            "ignore", "lbfgs failed", ConvergenceWarning, r"sklearn\.linear_model\._logistic"
+        )
+        model = LogisticRegression(C=self.cost, max_iter=self.max_iterations)
+        model.fit(sample.matrix(), sample.labels)
+        return linear_arrays(model.coef_.T, model.intercept_)

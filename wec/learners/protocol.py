@@ -1,0 +1,42 @@
+"""What a learner must do."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wec.bundle import Arrays
+
+Output = Literal["probabilities", "logits", "margins"]
+Scorer = Callable[[csr_array], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows that one fit may learn from. It holds no label of any other row."""
+
+    features: csr_array  # of the whole corpus, shared between fits: never change it
+    rows: np.ndarray
+    labels: np.ndarray  # one for each of `rows`; every value from 0 to n_classes - 1 occurs
+    n_classes: int  # at least 2
+    seed: int
+
+    def matrix(self) -> csr_array:
+        """A copy of the sample's own rows."""
+        return self.features[self.rows]
+
+
+class Learner(Protocol):
+    """A fitted learner is plain arrays, so what is scored is exactly what is saved."""
+
+    @property
+    def output(self) -> Output:
+        """What the scores are. Margins get a temperature even where the preset calibrates none."""
+
+    def fit(self, sample: Sample) -> Arrays:
+        """Learn, on one thread, with no randomness but the sample's seed."""
+
+    def load(self, arrays: Arrays) -> Scorer:
+        """Return a function from a matrix to its scores, rows x classes."""

@@ -1,0 +1,82 @@
+"""The model file: a bundle of JSON and plain arrays. docs/model-file.md describes it."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from wec import __version__
+from wec.bundle import Bundle, pack, prefixed, under, unpack
+from wec.data.atomic import atomic_write
+from wec.data.corpus import Columns
+from wec.ensemble.combiner import Combiner
+from wec.errors import ModelFileError
+from wec.members import Member
+from wec.model import Model
+
+FORMAT = 1
+
+
+def to_bundle(model: Model) -> Bundle:
+    combiner = model.combiner.to_bundle()
+    arrays = prefixed("combiner", combiner.arrays)
+    for name, own in model.representations.items():
+        arrays |= prefixed(f"representations/{name}", own)
+    for name, own in model.members.items():
+        arrays |= prefixed(f"members/{name}", own)
+    info = {
+        "format": FORMAT,
+        "written_by": __version__,
+        "classes": model.classes,
+        "label_dtype": model.label_dtype,
+        "representations": list(model.representations),
+        "members": list(model.members),
+        "combiner": combiner.info,
+        "columns": model.columns and asdict(model.columns),
+        "training": model.training,
+    }
+    return Bundle(info, arrays)
+
+
+def from_bundle(bundle: Bundle) -> Model:
+    info, arrays = bundle.info, bundle.arrays
+    return Model(
+        classes=info["classes"],
+        representations={
+            name: under(f"representations/{name}", arrays) for name in info["representations"]
+        },
+        members={
+            str(Member.named(name)): under(f"members/{name}", arrays) for name in info["members"]
+        },
+        combiner=Combiner.from_bundle(Bundle(info["combiner"], under("combiner", arrays))),
+        columns=Columns.from_json(info["columns"]),
+        training=info["training"],
+        label_dtype=info["label_dtype"],
+    )
+
+
+def write_model(model: Model, uri: str) -> None:
+    with atomic_write(uri) as file:
+        file.write(pack(to_bundle(model)))
+
+
+def read_model(uri: str) -> Model:
+    try:
+        bundle = unpack(_read_bytes(uri))
+        version = bundle.info["format"]
+    except (FileNotFoundError, IsADirectoryError) as error:
+        raise ModelFileError(f"There is no model file {uri}.") from error
+    except (ValueError, KeyError) as error:
+        raise ModelFileError(f"{uri} is damaged, or is not a wec model.") from error
+    if version > FORMAT:
+        raise ModelFileError(
+            f"{uri} has model format {version}, and this wec reads up to {FORMAT}. Upgrade wec."
+        )
+    return from_bundle(bundle)
+
+
+def _read_bytes(uri: str) -> bytes:
+    if "://" not in uri:
+        return Path(uri).expanduser().read_bytes()
+    import fsspec  # imported late, as it would slow every local prediction
+
+    filesystem, path = fsspec.url_to_fs(uri)
+    return filesystem.cat_file(path)

@@ -1,0 +1,15 @@
+"""Checks that cost little, made before a run starts anything."""
+
+from wec.data import limits
+from wec.data.destination import check_replaceable
+from wec.data.sources import files_of, find_sources
+from wec.members import Member
+from wec.settings import Run
+
+
+def check_run(run: Run) -> None:
+    sources = find_sources([*run.data, *run.test], limits.MAX_TRAINING_BYTES)
+    if run.out:
+        check_replaceable(run.out, files_of(sources), [run.label_map] if run.label_map else [])
+    for name in run.members:
+        Member.named(name).check_savable()

@@ -1,0 +1,31 @@
+"""Presets: named defaults for the settings."""
+
+from typing import Any
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "fast": {
+        "members": [
+            "svm:words",
+            "mnb:words",
+            "nbsvm:bigrams",
+            "mnb:bigrams",
+            "nbsvm:pairs",
+            "mnb:pairs",
+            "svm:opening",
+            "svm:letters",
+            "nbsvm:chars",
+        ],
+        "folds": 5,
+        "pooling": "log",
+        "drop_below": 0.02,
+        "swarm": {"particles": 16, "iterations": 15},
+    },
+    "paper": {
+        "members": [
+            f"{learner}:{representation}"
+            for representation in ("tf", "tfidf")
+            for learner in ("rf", "nb", "lr", "svm", "xgb")
+        ],
+        "folds": 10,
+    },
+}

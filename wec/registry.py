@@ -1,0 +1,52 @@
+"""Named parts, each imported only when it is used."""
+
+import os
+from importlib import import_module
+from pkgutil import resolve_name
+from typing import Any, Generic, TypeVar
+
+from wec.errors import InputError
+
+Part = TypeVar("Part")
+
+
+class Registry(Generic[Part]):
+    """A model file holds names alone, so opening one never decides what is imported."""
+
+    def __init__(self, kind: str, built_in: dict[str, tuple[str, dict[str, Any]]]) -> None:
+        self._kind = kind
+        self._built_in = built_in  # name -> ("module:Class", its arguments)
+        self._added: dict[str, Part] = {}
+
+    def add(self, name: str, part: Part) -> None:
+        if name in self._built_in or not name.isidentifier():
+            raise InputError(f"{name!r} is built in or is not a plain word. Choose another name.")
+        self._added[name] = part
+
+    def check(self, name: str) -> None:
+        if name not in self._built_in and name not in self._added:
+            _import_plugins()
+            if name not in self._added:
+                known = ", ".join([*self._built_in, *self._added])
+                raise InputError(
+                    f"Unknown {self._kind} {name!r}. Choose from {known}, "
+                    "or name the module that registers it in WEC_PLUGINS."
+                )
+
+    def get(self, name: str) -> Part:
+        self.check(name)
+        if name in self._added:
+            return self._added[name]
+        path, arguments = self._built_in[name]
+        return resolve_name(path)(**arguments)
+
+    def is_built_in(self, name: str) -> bool:
+        return name in self._built_in
+
+
+def _import_plugins() -> None:
+    for module in os.environ.get("WEC_PLUGINS", "").replace(",", " ").split():
+        try:
+            import_module(module)
+        except ImportError as error:
+            raise InputError(f"Cannot import {module!r} of WEC_PLUGINS: {error}.") from error
