@@ -46,6 +46,10 @@ def _private_server(home: Path, secret: str, meanwhile: Callable[[], object]) ->
         "PREFECT_HOME": str(home),
         "PREFECT_SERVER_API_AUTH_STRING": secret,
         "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+        # One write for each change of state falls behind, and what is left at the end is lost.
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "1000",
+        "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
     }
     log = home / "server.log"
     with ExitStack() as stack:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from prefect import Task
 from prefect.client.schemas.objects import State
+from prefect.context import SettingsContext, get_settings_context
 from prefect.states import Crashed
 from threadpoolctl import threadpool_limits
 
@@ -28,6 +29,13 @@ _LOCAL_CONFIG = {
 }
 
 
+class _WholeSettings(SettingsContext):
+    """Sends Prefect's settings as they are. Rebuilding them is half of a task's overhead."""
+
+    def serialize(self, include_secrets: bool = True) -> dict[str, Any]:
+        return {"profile": self.profile, "settings": self.settings}
+
+
 class Cluster(ExitStack):
     """Connects on first use, so that a run which is all cached does not even import Dask."""
 
@@ -37,7 +45,9 @@ class Cluster(ExitStack):
         self._store = store
 
     def submit(self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any]) -> Any:
-        return self._runner.submit(task, parameters, wait_for=after)
+        current = get_settings_context()
+        with _WholeSettings(profile=current.profile, settings=current.settings):
+            return self._runner.submit(task, parameters, wait_for=after)
 
     def as_completed(self, futures: Mapping[Any, Key]) -> Iterator[tuple[Key, State[Any]]]:
         if not futures:

@@ -24,18 +24,24 @@ def publish(
     classes: list[Any],
     columns: dict[str, Any],
     settings: dict[str, Any],
+    notes: list[str],
 ) -> Bundle:
     """Write the model into the store."""
     searched = store.read(weights)
     history = searched.info["swarm_loss"]
     model = build_model(
         classes,
-        [Member.named(name) for name in settings["members"]],
+        [Member.named(name) for name in fitted],
         Combiner.from_bundle(Bundle(searched.info["combiner"], searched.arrays)),
         lambda name: read_fitted(store, features[name]),
         lambda member: store.read(fitted[str(member)]).arrays,
         Columns.from_json(columns),
-        {"settings": settings, "scores": store.read(scores).info, "swarm_loss": history},
+        {
+            "settings": settings,
+            "scores": store.read(scores).info,
+            "swarm_loss": history,
+            "notes": notes,
+        },
     )
     return to_bundle(model)
 

@@ -31,4 +31,5 @@ def validate(
 ) -> Bundle:
     """Score the ensemble on rows that its weights were not fitted on."""
     matrix = read_support(store, support)
-    return Bundle(validation.validate(matrix, by_time, Search(**settings), seed, members, classes))
+    found = validation.validate(matrix, by_time, Search(**settings), seed, members, classes)
+    return Bundle(found.scores, {"rows": found.rows, "probabilities": found.probabilities})

@@ -36,6 +36,8 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         pooling: str | None = None,
         drop_below: float | None = None,
         swarm: Mapping[str, float] | None = None,
+        time_limit: str | float | None = None,
+        options: Mapping[str, Mapping[str, Any]] | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.preset = preset
@@ -46,6 +48,8 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         self.pooling = pooling
         self.drop_below = drop_below
         self.swarm = swarm
+        self.time_limit = time_limit
+        self.options = options
         self.n_jobs = n_jobs
 
     def fit(

@@ -14,10 +14,9 @@ from wec.model import Model
 Scores = dict[str, Any]  # plain JSON, as `summarise` describes
 
 
-def decisions(combiner: Combiner, logits: np.ndarray) -> np.ndarray:
+def decisions(combiner: Combiner, logits: np.ndarray, ensemble: np.ndarray) -> np.ndarray:
     """The class that the ensemble, the plain average and then each member give each row."""
     average = np.exp(combiner.log_supports(logits)).mean(axis=1)
-    ensemble = combiner.probabilities(logits)
     return np.vstack([ensemble.argmax(axis=1), average.argmax(axis=0), logits.argmax(axis=2).T])
 
 
@@ -40,6 +39,10 @@ def summarise(counts: Counts, members: Sequence[str], classes: Sequence[str]) ->
 
 def evaluate(model: Model, batches: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Scores:
     """Score (texts, labels) as they stream by. A label unseen in training is an error."""
+
+    def decide(logits: np.ndarray) -> np.ndarray:
+        return decisions(model.combiner, logits, model.combiner.probabilities(logits)).T
+
     number_of = {name: number for number, name in enumerate(model.class_names)}
     known = len(number_of)
     unseen: Counter[str] = Counter()
@@ -47,7 +50,7 @@ def evaluate(model: Model, batches: Iterable[tuple[Sequence[str], Sequence[str]]
     for texts, names in batches:
         unseen.update(name for name in names if name not in number_of)
         labels = np.array([number_of.get(name, known) for name in names], int)
-        decided = model.map(lambda logits: decisions(model.combiner, logits).T, texts).T
+        decided = model.map(decide, texts).T
         batch = Counts.of(labels, decided, known + 1)
         counts = batch if counts is None else counts + batch
     if counts is None or not counts.actual.any():

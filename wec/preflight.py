@@ -4,7 +4,7 @@ from wec.data import limits
 from wec.data.destination import check_replaceable
 from wec.data.sources import files_of, find_sources
 from wec.members import Member
-from wec.settings import Run
+from wec.run import Run
 
 
 def check_run(run: Run) -> None:

@@ -1,20 +1,17 @@
-"""All settings. Flags, run files, flow parameters and the estimator feed these models."""
+"""The settings of the method. Flags, run files, flow parameters and the estimator feed them."""
 
-import os
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from wec.data.options import Reading
 from wec.ensemble.options import Search
 from wec.errors import InputError
 from wec.members import Member
 from wec.presets import PRESETS
 
 DEFAULT_PRESET = "fast"
-DEFAULT_STORE = ".wec"
 
 
 class Settings(Search):
@@ -72,26 +69,3 @@ class Settings(Search):
     def method(self) -> dict[str, Any]:
         """These settings alone, as JSON, without what a subclass adds."""
         return self.model_dump(mode="json", include=set(Settings.model_fields))
-
-
-class Run(Settings, Reading):
-    """One training run: the method, the files and where the work happens."""
-
-    data: tuple[str, ...] = Field(min_length=1, description="Training files, folders or globs.")
-    test: tuple[str, ...] = Field((), description="Labelled files to score the model on.")
-    out: str | None = Field(None, description="Where to write a copy of the model.")
-    store: str = Field(
-        default_factory=lambda: os.environ.get("WEC_STORE") or DEFAULT_STORE,
-        min_length=1,
-        description="Folder or URI for artifacts and models. Default: WEC_STORE, or .wec.",
-    )
-    cluster: str | None = Field(None, description="Address of a Dask scheduler.")
-
-    @field_validator("data", "test", "text", mode="before")
-    @classmethod
-    def _one_or_many(cls, value: object) -> object:
-        return (str(value),) if isinstance(value, str | int | os.PathLike) else value
-
-    @property
-    def reading(self) -> Reading:
-        return Reading(**{name: getattr(self, name) for name in Reading.model_fields})

@@ -1,5 +1,6 @@
 """Artifacts and models, by address, in a folder or in object storage."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,11 @@ from wec.errors import DamagedArtifactError, InputError
 
 ARTIFACTS = "artifacts"
 MODELS = "models"
+DEFAULT_STORE = ".wec"
+
+
+def default_store() -> str:
+    return os.environ.get("WEC_STORE") or DEFAULT_STORE
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,12 @@ def train(
                 lambda name: features[name].result()[0],
                 lambda member: fitted[member].result(),
                 None,
-                {"settings": settings.method, "scores": scoring.result(), "swarm_loss": history},
+                {
+                    "settings": settings.method,
+                    "scores": scoring.result().scores,
+                    "swarm_loss": history,
+                    "notes": [],
+                },
             )
     finally:
         pool.shutdown(cancel_futures=True)

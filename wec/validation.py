@@ -1,6 +1,7 @@
 """Scores the ensemble on training rows that neither its members nor its weights were fitted on."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,6 +14,13 @@ from wec.metrics import Counts
 _CHUNK = 4096
 
 
+@dataclass(frozen=True)
+class Validation:
+    scores: Scores
+    rows: np.ndarray  # places in the corpus: all of them, or by time only the newest
+    probabilities: np.ndarray  # rows x classes
+
+
 def validate(
     support: SupportMatrix,
     by_time: bool,
@@ -20,14 +28,19 @@ def validate(
     seed: int,
     members: Sequence[str],
     classes: Sequence[str],
-) -> Scores:
+) -> Validation:
     """Search on half of the folds and score the rest: both ways, or by time only forwards."""
     later = support.folds >= (support.folds.max() + 1) // 2
+    probabilities = np.empty((len(later), len(classes)), np.float32)
     counts = []
     for scored in [later] if by_time else [later, ~later]:
         combiner, _ = search(support.take(np.flatnonzero(~scored)), settings, seed)
         rows = np.flatnonzero(scored)
         for chunk in np.split(rows, range(_CHUNK, len(rows), _CHUNK)):
-            decided = decisions(combiner, support.logits[chunk])
+            logits = support.logits[chunk]
+            probabilities[chunk] = combiner.probabilities(logits)
+            decided = decisions(combiner, logits, probabilities[chunk])
             counts.append(Counts.of(support.labels[chunk], decided, len(classes)))
-    return summarise(sum(counts[1:], counts[0]), members, classes)
+    scores = summarise(sum(counts[1:], counts[0]), members, classes)
+    kept = later if by_time else slice(None)
+    return Validation(scores, support.rows[kept], probabilities[kept])

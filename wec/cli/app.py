@@ -1,6 +1,7 @@
 """The `wec` command. Commands import what they need as they run, to keep each start short."""
 
 import os
+import pkgutil
 import signal
 import sys
 from typing import Annotated, NoReturn
@@ -8,15 +9,17 @@ from typing import Annotated, NoReturn
 import typer
 
 from wec import __version__
-from wec.cli.evaluate import evaluate
-from wec.cli.predict import predict
+from wec.cli import commands
 from wec.cli.terminal import say
-from wec.cli.train import train
 from wec.errors import WecError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (train, predict, evaluate):
-    app.command()(command)
+for _, name, _ in pkgutil.iter_modules(commands.__path__):
+    command = pkgutil.resolve_name(f"{commands.__name__}.{name}:{name}")
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    else:
+        app.command()(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -9,8 +9,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from wec.cli.terminal import progress_bar
-from wec.settings import DEFAULT_STORE
-from wec.store import Store
+from wec.store import DEFAULT_STORE, Store
 
 
 def run_flow(name: str, parameters: dict[str, Any], store: str, cluster: str | None) -> Any:

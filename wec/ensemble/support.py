@@ -12,14 +12,14 @@ from wec.data.folds import NEVER_HELD, Folds
 class SupportMatrix:
     logits: np.ndarray  # rows x members x classes; the supports are their calibrated softmax
     margins: np.ndarray  # for each member, whether its logits lack a scale of their own
+    rows: np.ndarray  # each row's place in the corpus
     labels: np.ndarray
     folds: np.ndarray
     known: np.ndarray  # for each row, whether the members that scored it had seen its class
 
     def take(self, rows: np.ndarray) -> "SupportMatrix":
-        return SupportMatrix(
-            self.logits[rows], self.margins, self.labels[rows], self.folds[rows], self.known[rows]
-        )
+        by_row = (self.rows, self.labels, self.folds, self.known)
+        return SupportMatrix(self.logits[rows], self.margins, *(each[rows] for each in by_row))
 
 
 def assemble(
@@ -35,5 +35,7 @@ def assemble(
         known[held] = np.isin(labels[held], labels[fit])
         for member, by_fold in enumerate(held_out):
             logits[held, member] = by_fold[fold]
-    whole = SupportMatrix(logits, np.array(margins), labels, folds.of_row, known)
+    whole = SupportMatrix(
+        logits, np.array(margins), np.arange(len(labels)), labels, folds.of_row, known
+    )
     return whole.take(np.flatnonzero(folds.of_row != NEVER_HELD)) if folds.by_time else whole

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import xgboost
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, csr_matrix
 
 from wec.bundle import Arrays
 from wec.learners.linear import two_columns
@@ -36,7 +36,9 @@ class BoostedTrees:
         booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(arrays["booster"].data))
 
         def score(features: csr_array) -> np.ndarray:
-            logits = booster.inplace_predict(features, predict_type="margin", strict_shape=True)
+            logits = booster.inplace_predict(
+                csr_matrix(features), predict_type="margin", strict_shape=True
+            )
             return two_columns(logits)
 
         return score

@@ -34,6 +34,9 @@ def train(
     metric: Annotated[
         str | None, Option(metavar="NAME", help="accuracy (default), macro_f1, balanced_accuracy.")
     ] = None,
+    time_limit: Annotated[
+        str | None, Option(metavar="TIME", help="Such as 10m. Members that do not fit are skipped.")
+    ] = None,
     out: Annotated[
         str | None, Option("--out", "-o", metavar="MODEL.wec", help="Write a copy of the model.")
     ] = None,
@@ -50,8 +53,8 @@ def train(
     given = {name: value for name, value in locals().items() if value not in (None, [])}
     from wec.cli.session import run_flow
     from wec.preflight import check_run
+    from wec.run import Run
     from wec.run_file import read_run_file
-    from wec.settings import Run
 
     parameters = read_run_file(config) if config else {}
     parameters |= {name: value for name, value in given.items() if name in Run.model_fields}
