@@ -1,32 +1,26 @@
 """The Dask cluster of a run: the user's, or one inside this process."""
 
-from collections.abc import Iterator, Mapping
+import time
 from contextlib import ExitStack
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 from prefect import Task
 from prefect.client.schemas.objects import State
 from prefect.context import SettingsContext, get_settings_context
 from prefect.states import Crashed
-from threadpoolctl import threadpool_limits
 
-from wec.errors import InputError
-from wec.model import cores
+from wec.errors import WecError
 from wec.store import Store
 
 if TYPE_CHECKING:
-    from prefect_dask import DaskTaskRunner
+    from distributed import Client, Future
 
-Key = TypeVar("Key")
-
-_LOCAL_CONFIG = {
-    # The scheduler and the worker each open an HTTP port, on loopback. It is to serve nothing.
-    "distributed.scheduler.http.routes": [],
-    "distributed.worker.http.routes": [],
-    "distributed.worker.profile.enabled": False,
-    "distributed.admin.system-monitor.gil.enabled": False,
-}
+GPU = "GPU"
+_LOOK_SECONDS = 5
+_ABSENCE_SECONDS = 300  # long enough for a worker to be replaced
 
 
 class _WholeSettings(SettingsContext):
@@ -37,58 +31,71 @@ class _WholeSettings(SettingsContext):
 
 
 class Cluster(ExitStack):
-    """Connects on first use, so that a run which is all cached does not even import Dask."""
-
-    def __init__(self, address: str | None, store: Store) -> None:
+    def __init__(self, address: str | None, store: Store, lease: str) -> None:
+        """`lease` is an address in the store, which each worker must be able to see."""
         super().__init__()
         self._address = address
         self._store = store
+        self._lease = lease
+        self._finished: SimpleQueue[Future] = SimpleQueue()
+        self._on_gpu: set[Future] = set()
 
-    def submit(self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any]) -> Any:
+    def __enter__(self) -> "Cluster":
+        # The user's cluster is checked at once. A run that is all cached starts no local one.
+        if self._address:
+            self._client  # noqa: B018
+        return self
+
+    def submit(
+        self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any], gpu: bool
+    ) -> "Future":
+        gpu = gpu and self._has_worker(gpu=True)
         current = get_settings_context()
         with _WholeSettings(profile=current.profile, settings=current.settings):
-            return self._runner.submit(task, parameters, wait_for=after)
+            future = self._client.submit(
+                task,
+                key=f"{task.name}-{uuid4().hex}",  # or Dask would hash the whole Prefect context
+                resources={GPU: 1} if gpu else None,
+                parameters=parameters,
+                wait_for=after,
+                return_type="state",
+            )
+        if gpu:
+            self._on_gpu.add(future)
+        future.add_done_callback(self._finished.put)
+        return future
 
-    def as_completed(self, futures: Mapping[Any, Key]) -> Iterator[tuple[Key, State[Any]]]:
-        if not futures:
-            return
-        from distributed import as_completed
+    def next_finished(self) -> tuple["Future", State[Any]]:
+        future = self._next_future()
+        self._on_gpu.discard(future)
+        try:
+            return future, future.result()
+        except Exception as error:  # Dask itself gave up, as when a task kills each worker
+            return future, Crashed(data=error)
 
-        keys = {future.wrapped_future: key for future, key in futures.items()}
-        for done in as_completed(keys, loop=self._runner.client.loop):
+    def _next_future(self) -> "Future":
+        last_seen = time.monotonic()
+        while time.monotonic() - last_seen < _ABSENCE_SECONDS:
             try:
-                state = done.result()
-            except Exception as error:  # Dask itself gave up, as when a task kills each worker
-                state = Crashed(data=error)
-            yield keys[done], state
+                return self._finished.get(timeout=_LOOK_SECONDS)
+            except Empty:
+                if self._has_worker(gpu=bool(self._on_gpu)):
+                    last_seen = time.monotonic()
+        kind = "GPU workers" if self._on_gpu else "workers"
+        raise WecError(f"The {kind} of {self._address} are gone. Finished steps stay cached.")
+
+    def _has_worker(self, gpu: bool) -> bool:
+        if not self._address:
+            return True
+        workers = self._client.scheduler_info(n_workers=-1).get("workers", {}).values()
+        return any(not gpu or worker["resources"].get(GPU, 0) >= 1 for worker in workers)
 
     @cached_property
-    def _runner(self) -> "DaskTaskRunner":
-        from prefect_dask import DaskTaskRunner
+    def _client(self) -> "Client":
+        if self._address:
+            from flows.remote_cluster import remote_client
 
-        runner = self.enter_context(DaskTaskRunner(address=self._address or self._start_local()))
-        try:
-            runner.client.scheduler_info()
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot reach the Dask cluster {self._address}: {error}") from error
-        return runner
+            return self.enter_context(remote_client(self._address, self._store, self._lease))
+        from flows.local_cluster import local_client
 
-    def _start_local(self) -> str:
-        """Threads, which share matrices and imports. The hot loops all release the GIL.
-
-        Its address works in this process alone, so nobody else can send it code.
-        """
-        import dask
-        from distributed import Scheduler, SpecCluster, Worker
-
-        self.enter_context(dask.config.set(_LOCAL_CONFIG))
-        # With one thread for each step's arithmetic, results do not depend on the number of cores.
-        self.enter_context(threadpool_limits(1))
-        # LocalCluster cannot keep a worker's HTTP port off the network, so the parts are named.
-        private = {"protocol": "inproc://", "dashboard_address": "127.0.0.1:0", "dashboard": False}
-        size = {"nthreads": cores(), "memory_limit": None}
-        cluster = SpecCluster(
-            scheduler={"cls": Scheduler, "options": private},
-            workers={"local": {"cls": Worker, "options": private | size}},
-        )
-        return self.enter_context(cluster).scheduler_address
+        return self.enter_context(local_client({GPU: 1}))

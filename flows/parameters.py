@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from inspect import Parameter, Signature
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field
+
+from wec.presets import PRESETS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,6 +24,8 @@ def takes_fields_of(model: type[BaseModel], *required: str) -> Callable[[Functio
             kind: Any = field.annotation
             if kind == tuple[str, ...]:
                 kind = list[str] | str
+            elif name == "preset":
+                kind = Literal[tuple(PRESETS)]
             kind = kind if name in required else kind | None
             parameters.append(
                 Parameter(

@@ -2,23 +2,19 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from prefect.client.schemas.objects import State
 
 from flows.cluster import Cluster
+from flows.progress import Progress
 from tasks.step import CACHED, Step
 from wec.errors import DamagedArtifactError, StepError, WecError
+from wec.leases import lease
 from wec.store import Store
 
 Result = TypeVar("Result")
-
-# Told the number of finished steps, the number started so far, and the last one's title.
-on_progress: ContextVar[Callable[[int, int, str], None] | None] = ContextVar(
-    "on_progress", default=None
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +37,28 @@ class Runner(ExitStack):
         self.store = store
         self.ran: set[str] = set()
         self.cached: set[str] = set()
-        self._cluster = self.enter_context(Cluster(cluster, store))
-        self._running: list[Job] = []
+        self._running: dict[Any, Job] = {}  # by future
+        self._finished: dict[Any, State[Any]] = {}  # by future
+        with ExitStack() as stack:
+            note = stack.enter_context(lease(store))
+            self._cluster = stack.enter_context(Cluster(cluster, store, note))
+            self._progress = stack.enter_context(Progress())
+            self.push(stack.pop_all())
 
     def start(
-        self, step: Step, title: str, *, code: str = "", here: bool = False, **inputs: Any
+        self,
+        step: Step,
+        title: str,
+        *,
+        code: str = "",
+        here: bool = False,
+        gpu: bool = False,
+        **inputs: Any,
     ) -> Job:
-        """`code` names code that the step finds by name. `here` keeps it off the cluster."""
+        """`code` names code that the step finds by name. `here` keeps it off the cluster.
+
+        `gpu` gives it a GPU to itself if any worker declares one. Locally, such steps take turns.
+        """
         address = step.address([code, _replacing_jobs(inputs, lambda job: job.identity)])
         parameters = {
             "store": self.store,
@@ -55,24 +66,35 @@ class Runner(ExitStack):
             "title": title,
             "inputs": _replacing_jobs(inputs, lambda job: job.address),
         }
-        upstream = [job.outcome for job in _jobs(inputs)]
+        before = _jobs(inputs)
+        if here and before:
+            self.wait(*before)
+        upstream = self.outcomes(*before)
         if here or self.store.has(address):
             finished = [outcome for outcome in upstream if isinstance(outcome, State)]
             state = step.task(**parameters, wait_for=finished, return_state=True)
             job = Job(title, address, address, state)
             self._settle(job, state)
         else:
-            job = Job(
-                title, address, address, self._cluster.submit(step.task, parameters, upstream)
-            )
-            self._running.append(job)
+            future = self._cluster.submit(step.task, parameters, upstream, gpu)
+            job = self._running[future] = Job(title, address, address, future)
         return job
 
-    def wait(self) -> None:
-        """Wait for all jobs, and raise the first failure as soon as it happens."""
-        for job, state in self._cluster.as_completed({j.outcome: j for j in self._running}):
-            self._running.remove(job)
-            self._settle(job, state)
+    def wait(self, *jobs: Job) -> None:
+        """Wait for `jobs`, or for all. The first failure of any job is raised as it happens."""
+        outcomes = self.outcomes(*jobs) if jobs else list(self._running)
+        for future in [outcome for outcome in outcomes if not isinstance(outcome, State)]:
+            while future in self._running:
+                self._settle_next()
+
+    def outcomes(self, *jobs: Job) -> list[Any]:
+        """What a Prefect task takes as `wait_for`, and the graph shows as its dependencies."""
+        return [
+            job.outcome
+            if isinstance(job.outcome, State)
+            else self._finished.get(job.outcome, job.outcome)
+            for job in jobs
+        ]
 
     def repairing(self, plan: Callable[[], Result]) -> Result:
         """Go through `plan` again for as long as each pass finds new damage in the store."""
@@ -88,8 +110,13 @@ class Runner(ExitStack):
                     with suppress(DamagedArtifactError):
                         self.wait()
 
+    def _settle_next(self) -> None:
+        future, state = self._cluster.next_finished()
+        self._finished[future] = state
+        self._settle(self._running.pop(future), state)
+
     def _settle(self, job: Job, state: State[Any]) -> None:
-        if state.is_pending():  # a step before it failed, and that one is about to be reported
+        if state.is_pending():  # a step before it failed, and that one has been reported
             return
         if not state.is_completed():
             error = state.result(raise_on_failure=False)
@@ -98,9 +125,8 @@ class Runner(ExitStack):
             raise StepError(f"The step '{job.title}' failed: {error!r}") from None
         (self.cached if state.name == CACHED else self.ran).add(job.address)
         self.cached -= self.ran
-        if report := on_progress.get():
-            done = len(self.ran) + len(self.cached)
-            report(done, done + len(self._running), job.title)
+        done = len(self.ran) + len(self.cached)
+        self._progress.update(done, done + len(self._running), job.title)
 
 
 def _replacing_jobs(value: Any, by: Callable[[Job], object]) -> Any:

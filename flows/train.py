@@ -1,38 +1,50 @@
 """The `train` flow.
 
 ingest -> features (a task for each representation) -> fit (for each member and fold, and on all
-rows) -> assemble the support matrix -> search the weights -> validate -> publish -> evaluate
+rows) -> assemble the support matrix -> search the weights -> validate -> publish -> evaluate,
+and for a named model -> compare with the current version -> promote
 """
 
 from typing import Any
 
 from prefect import flow
 
+from flows.delivery import deliver, show_run
+from flows.events import emit_failure
 from flows.fitting import start_fitting
 from flows.inputs import files, start_ingest
 from flows.parameters import takes_fields_of
+from flows.promotion import Contest, Trained, keep_version
 from flows.runner import Runner
 from tasks.ingest import ingest_test
 from tasks.publish import evaluate, publish
 from tasks.search import search_weights, validate
-from wec.model_file import from_bundle, write_model
+from wec.model_file import from_bundle
 from wec.preflight import check_run
 from wec.run import Run
 from wec.store import Store
 
 
-@flow(name="train", persist_result=False, validate_parameters=False)
+@flow(
+    name="train",
+    persist_result=False,
+    validate_parameters=False,
+    on_failure=[emit_failure],
+    on_crashed=[emit_failure],
+)
 @takes_fields_of(Run, "data")
 def train(data: list[str] | str, **parameters: Any) -> dict[str, Any]:
     """Train a weighted ensemble of text classifiers on labelled files."""
-    run = Run.of({"data": data, **parameters})
+    given = {"data": data, **parameters}
+    run = Run.of(given)
     check_run(run)
     with Runner(Store.open(run.store), run.cluster) as runner:
-        result = runner.repairing(lambda: _train(runner, run))
+        contest = Contest.begin(runner.store, run, given) if run.name else None
+        result = runner.repairing(lambda: _train(runner, run, contest))
     return result | {"tasks_run": len(runner.ran), "tasks_cached": len(runner.cached)}
 
 
-def _train(runner: Runner, run: Run) -> dict[str, Any]:
+def _train(runner: Runner, run: Run, contest: Contest | None) -> dict[str, Any]:
     store, start = runner.store, runner.start
     corpus, info = start_ingest(runner, run)
     test = None
@@ -69,9 +81,8 @@ def _train(runner: Runner, run: Run) -> dict[str, Any]:
     tested = test and start(evaluate, "evaluate", model=published, test=test)
     runner.wait()
 
-    model = from_bundle(store.read(published.address))
+    model = from_bundle(store.read_whole(published.address))
     result = {
-        "model": run.out or store.uri(published.address),
         "stored_model": store.uri(published.address),
         "rows": len(info["texts"]),
         "classes": info["classes"],
@@ -84,6 +95,14 @@ def _train(runner: Runner, run: Run) -> dict[str, Any]:
         result |= {"accuracy": on_test["accuracy"], "macro_f1": on_test["macro_f1"]}
         test_notes = store.read(test.address).info["notes"]
         result["notes"] = notes + [f"Test: {note}" for note in test_notes if note not in notes]
-    if run.out:
-        write_model(model, run.out)
-    return result
+    show_run(model, result, store.read(corpus.address), store.read(scores.address))
+    out = run.out
+    if contest:
+        jobs = Trained(corpus, test, scores, published)
+        version, decision = keep_version(runner, run, contest, jobs, info, result)
+        result |= {"name": run.name, "version": version.number, "promotion": decision.outcome}
+        result["verdict"] = decision.verdict(f"{run.name}@{version.number}")
+        if out and not decision.is_current:
+            result["notes"] = [*result["notes"], f"{out} is left as it was."]
+            out = None
+    return result | deliver(model, result, out)

@@ -11,12 +11,16 @@ from importlib import metadata
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
+import wec
+
 # These move the work and the bytes around. They never change a result.
 _BYSTANDERS = {"prefect", "fsspec", "tasks.step", "wec.store", "wec.errors"}
 _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "dateutil": "python-dateutil",
+    "xgboost": "xgboost-cpu",
 }
+_LIBRARIES = ("numpy", "scipy", "sklearn", "numba", "xgboost", "torch", "transformers", "prefect")
 
 
 def digest(value: object) -> str:
@@ -49,6 +53,19 @@ def part_digest(part: object) -> str:
 
 
 @cache
+def library_versions() -> dict[str, str]:
+    """Those that are installed. Two builds of one release, as for CPU and CUDA, count as one."""
+    folders = Path(wec.__file__).parent, Path(__file__).parent
+    sources = [path.read_text("utf-8") for at in folders for path in sorted(at.rglob("*.py"))]
+    found = {name: _version(name) for name in _LIBRARIES if _origin(name)}
+    return {
+        "wec": f"{wec.__version__}+{digest(sources)[:8]}",
+        "python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        **{name: version.partition("+")[0] for name, version in found.items() if version},
+    }
+
+
+@cache
 def _read(name: str) -> tuple[str, list[str]]:
     """The digest of a module's source, and the modules that it imports."""
     origin = getattr(sys.modules.get(name), "__file__", None) or _origin(name)
@@ -75,11 +92,11 @@ def _imports(statements: Iterable[ast.AST], package: str) -> Iterator[str]:
         elif isinstance(node, ast.ImportFrom):
             module = resolve_name("." * node.level + (node.module or ""), package)
             # In `from package import name`, the name may be a module itself.
-            is_package = hasattr(sys.modules.get(module), "__path__")
             is_near = module.partition(".")[0] in ("wec", package.partition(".")[0])
+            is_package = is_near and (_origin(module) or "").endswith("__init__.py")
             for alias in node.names:
                 inner = f"{module}.{alias.name}"
-                yield inner if is_package and is_near and _origin(inner) else module
+                yield inner if is_package and _origin(inner) else module
         elif not isinstance(node, ast.expr):
             yield from _imports(ast.iter_child_nodes(node), package)
 
@@ -91,7 +108,7 @@ def _version(package: str) -> str | None:
         return metadata.version(_DISTRIBUTIONS.get(package, package))
     except metadata.PackageNotFoundError:
         # Searching all installed packages takes half a second, so it comes last.
-        names = _installed().get(package)
+        names = _origin(package) and _installed().get(package)
         return metadata.version(names[0]) if names else None
 
 

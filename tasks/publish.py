@@ -12,6 +12,7 @@ from wec.members import Member
 from wec.model_file import from_bundle, to_bundle
 from wec.publishing import build_model
 from wec.store import MODELS, Store
+from wec.versions.drift import Tally
 
 
 @step(MODELS + "/{key}.wec")
@@ -28,7 +29,9 @@ def publish(
 ) -> Bundle:
     """Write the model into the store."""
     searched = store.read(weights)
-    history = searched.info["swarm_loss"]
+    validated = store.read(scores)
+    held_out = validated.arrays["probabilities"]
+    tally = Tally.of(held_out.argmax(axis=1), held_out.max(axis=1), len(classes))
     model = build_model(
         classes,
         [Member.named(name) for name in fitted],
@@ -38,16 +41,17 @@ def publish(
         Columns.from_json(columns),
         {
             "settings": settings,
-            "scores": store.read(scores).info,
-            "swarm_loss": history,
+            "scores": validated.info,
+            "tally": tally.to_json(),
+            "swarm_loss": searched.info["swarm_loss"],
             "notes": notes,
         },
     )
-    return to_bundle(model)
+    return store.share(to_bundle(model))
 
 
 @step()
 def evaluate(store: Store, model: str, test: str) -> Bundle:
     """Score the model on the test files."""
     batches = store.read(test).info["batches"]
-    return Bundle(evaluation.evaluate(from_bundle(store.read(model)), batches))
+    return Bundle(evaluation.evaluate(from_bundle(store.read_whole(model)), batches))

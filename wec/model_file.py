@@ -1,16 +1,20 @@
 """The model file: a bundle of JSON and plain arrays. docs/model-file.md describes it."""
 
+import hashlib
 from dataclasses import asdict
 from pathlib import Path
 
 from wec import __version__
 from wec.bundle import Bundle, pack, prefixed, under, unpack
+from wec.credentials import redacted
 from wec.data.atomic import atomic_write
 from wec.data.corpus import Columns
+from wec.data.storage import locate, storage_faults
 from wec.ensemble.combiner import Combiner
 from wec.errors import ModelFileError
 from wec.members import Member
 from wec.model import Model
+from wec.sharing import with_shared
 
 FORMAT = 1
 
@@ -59,24 +63,41 @@ def write_model(model: Model, uri: str) -> None:
 
 
 def read_model(uri: str) -> Model:
+    shown = redacted(uri)
     try:
         bundle = unpack(_read_bytes(uri))
         version = bundle.info["format"]
     except (FileNotFoundError, IsADirectoryError) as error:
-        raise ModelFileError(f"There is no model file {uri}.") from error
+        raise ModelFileError(f"There is no model file {shown}.") from error
     except (ValueError, KeyError) as error:
-        raise ModelFileError(f"{uri} is damaged, or is not a wec model.") from error
+        raise ModelFileError(f"{shown} is damaged, or is not a wec model.") from error
     if version > FORMAT:
         raise ModelFileError(
-            f"{uri} has model format {version}, and this wec reads up to {FORMAT}. Upgrade wec."
+            f"{shown} has model format {version}, and this wec reads up to {FORMAT}. Upgrade wec."
         )
+    try:
+        bundle = with_shared(bundle, lambda path: unpack(_read_bytes(_beside(uri, path))))
+    except (FileNotFoundError, ValueError) as error:
+        raise ModelFileError(
+            f"{shown} shares an encoder's weights within its store, and they are missing or "
+            "damaged. To move a stored model, use `wec models export`."
+        ) from error
     return from_bundle(bundle)
+
+
+def file_digest(uri: str) -> str:
+    return hashlib.sha256(_read_bytes(uri)).hexdigest()
+
+
+def _beside(uri: str, path: str) -> str:
+    if "://" in uri:
+        return f"{uri.rpartition('/')[0]}/{path}"
+    return str(Path(uri).expanduser().resolve().parent / path)
 
 
 def _read_bytes(uri: str) -> bytes:
     if "://" not in uri:
         return Path(uri).expanduser().read_bytes()
-    import fsspec  # imported late, as it would slow every local prediction
-
-    filesystem, path = fsspec.url_to_fs(uri)
-    return filesystem.cat_file(path)
+    filesystem, path = locate(uri)
+    with storage_faults(redacted(uri)):
+        return filesystem.cat_file(path)

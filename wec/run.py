@@ -1,32 +1,119 @@
-"""The settings of one training run."""
+"""The settings of one run."""
 
 import os
+from typing import Annotated, Any
 
-from pydantic import Field, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from wec.credentials import refuse_credentials
+from wec.data.destination import check_replaceable, writer_for
+from wec.data.limits import MAX_STREAMED_BYTES
 from wec.data.options import Reading
+from wec.data.sources import files_of, find_sources
+from wec.references import resolve, split_reference
 from wec.settings import Settings
 from wec.store import default_store
 
 
-class Run(Settings, Reading):
-    """One training run: the method, the files and where the work happens."""
+def _one_or_many(value: object) -> object:
+    return (str(value),) if isinstance(value, str | int | os.PathLike) else value
 
-    data: tuple[str, ...] = Field(min_length=1, description="Training files, folders or globs.")
-    test: tuple[str, ...] = Field((), description="Labelled files to score the model on.")
-    out: str | None = Field(None, description="Where to write a copy of the model.")
+
+Several = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
+
+
+class Places(BaseModel):
+    """Where the work happens."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
     store: str = Field(
         default_factory=default_store,
         min_length=1,
         description="Folder or URI for artifacts and models. Default: WEC_STORE, or .wec.",
     )
-    cluster: str | None = Field(None, description="Address of a Dask scheduler.")
+    cluster: str | None = Field(
+        default_factory=lambda: os.environ.get("WEC_CLUSTER") or None,
+        description="Address of a Dask scheduler. Default: WEC_CLUSTER, or this machine.",
+    )
 
-    @field_validator("data", "test", "text", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _one_or_many(cls, value: object) -> object:
-        return (str(value),) if isinstance(value, str | int | os.PathLike) else value
+    def _without_credentials(cls, values: dict[str, Any]) -> dict[str, Any]:
+        for value in values.values():
+            for each in value if isinstance(value, list | tuple) else [value]:
+                refuse_credentials(str(each))
+        return {name: value for name, value in values.items() if value is not None}
+
+
+class Run(Places, Settings, Reading):
+    """One training run: the method, the files and where the work happens."""
+
+    data: Several = Field(min_length=1, description="Training files, folders or globs.")
+    test: Several = Field((), description="Labelled files to score the model on.")
+    out: str | None = Field(None, description="Where to write a copy of the model.")
+    name: str | None = Field(None, description="Keep the model as a version of this name.")
+    promote: bool | None = Field(
+        None,
+        description="Whether the version may become current if it passes the checks. "
+        "Default: yes, unless this is a rerun with other parameters.",
+    )
+    min_evidence: int = Field(
+        50, ge=1, description="Fewest rows on which to compare it with the current version."
+    )
+
+    _text_columns = field_validator("text", mode="before")(_one_or_many)
+
+    @field_validator("name")
+    @classmethod
+    def _plain_name(cls, name: str | None) -> str | None:
+        if name is not None and split_reference(name) != (name, None):
+            raise ValueError(
+                f"{name!r} cannot be a model's name. Use up to 100 letters, digits, dots, dashes "
+                "and underscores, and do not end in .wec."
+            )
+        return name
 
     @property
     def reading(self) -> Reading:
         return Reading(**{name: getattr(self, name) for name in Reading.model_fields})
+
+
+class Scoring(Places):
+    """One run of batch scoring."""
+
+    model: str = Field(description="A model file, NAME or NAME@VERSION.")
+    data: Several = Field(min_length=1, description="Files, folders, prefixes or globs to label.")
+    out: str = Field(description="The labelled file. {date} stands for the run's day, in UTC.")
+    text: Several = Field((), description="Text columns. Found if left empty.")
+    encoding: str | None = Field(None, description="Text encoding. Detected if left empty.")
+    shard_rows: int = Field(20_000, ge=1, description="Most rows that one task labels.")
+
+    # The same one-line errors as for training.
+    of = classmethod(Settings.of.__func__)  # type: ignore[attr-defined]
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(text=self.text, encoding=self.encoding)
+
+    def check(self) -> None:
+        """What can be refused before any work."""
+        writer_for(self.out)
+        inputs = files_of(find_sources(self.data, MAX_STREAMED_BYTES))
+        check_replaceable(self.out, inputs, [resolve(self.model, self.store)])
+
+
+def changed(given: dict[str, Any], usual: dict[str, Any]) -> list[str]:
+    """The parameters in which a run departs from its usual ones, and that bear on its model."""
+    harmless = {"out", "name", "promote", *Places.model_fields}
+    return sorted(
+        name
+        for name in {*given, *usual} - harmless
+        if _one_or_list(given.get(name)) != _one_or_list(usual.get(name))
+    )
+
+
+def _one_or_list(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [str(each) for each in value]
+    return [] if value is None else value if isinstance(value, dict) else [str(value)]

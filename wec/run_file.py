@@ -1,23 +1,41 @@
-"""Run files: the settings of a run, as YAML."""
+"""Run files: the settings of a run and its schedule, as YAML."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from wec.errors import InputError
+from wec.references import split_reference
 
-_PATHS = ("data", "test", "label_map", "out", "store")
+_PATHS = ("data", "test", "label_map", "out", "store", "model")
+
+
+@dataclass(frozen=True)
+class RunFile:
+    settings: dict[str, Any]
+    flow: str
+    schedule: str | None
+    timezone: str | None
 
 
 def read_run_file(path: str) -> dict[str, Any]:
+    """The settings of a training run."""
+    file = parse_run_file(path)
+    if file.flow != "train":
+        raise InputError(f"{path} describes the flow {file.flow!r}, which does not train.")
+    return file.settings
+
+
+def parse_run_file(path: str) -> RunFile:
     """Relative paths in it start from the file's own folder."""
     try:
         # Every value stays a string until its setting's type is known: `label: no` is a name.
         values = yaml.load(Path(path).read_bytes(), yaml.BaseLoader)
     except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+        raise InputError(f"{path} is not valid YAML: {_describe(error)}.") from error
     if not isinstance(values, dict):
         raise InputError(f"{path} holds no settings. Write lines such as `preset: fast`.")
     settings = {
@@ -26,7 +44,21 @@ def read_run_file(path: str) -> dict[str, Any]:
         if value not in ("", "null", "~")
     }
     folder = Path(path).resolve().parent
-    return settings | {name: _within(folder, settings[name]) for name in _PATHS if name in settings}
+    for name in settings.keys() & _PATHS:
+        is_named_model = name == "model" and split_reference(str(settings[name]))
+        if not is_named_model:
+            settings[name] = _within(folder, settings[name])
+    flow, schedule, timezone = (
+        str(settings.pop(name, "")) or None for name in ("flow", "schedule", "timezone")
+    )
+    return RunFile(settings, flow or "train", schedule, timezone)
+
+
+def _describe(error: yaml.YAMLError) -> str:
+    """Without the quoted line, which may hold a secret."""
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"{error.problem}, in line {error.problem_mark.line + 1}"
+    return " ".join(str(error).split())
 
 
 def _within(folder: Path, value: Any) -> Any:

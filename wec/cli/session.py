@@ -3,25 +3,35 @@
 import gc
 import logging
 import os
+import shlex
+import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from wec.cli.terminal import progress_bar
-from wec.store import DEFAULT_STORE, Store
+from wec.cli.terminal import progress_bar, say
+from wec.store import DEFAULT_STORE, Store, default_store
 
 
 def run_flow(name: str, parameters: dict[str, Any], store: str, cluster: str | None) -> Any:
     """`name` is `module:flow`. It is imported while the server starts."""
     _silence_libraries()
     home = prefect_home(store)
+
+    def load() -> None:
+        resolve_name(name)
+        import_module("flows.local_cluster")
+
     with progress_bar("starting") as report:
         gc.disable()  # these imports make a million lasting objects, and no garbage
         from flows.api import prefect_api
 
-        with prefect_api(home, local_workers=cluster is None, meanwhile=lambda: resolve_name(name)):
-            from flows.runner import on_progress
+        with prefect_api(home, local_workers=cluster is None, meanwhile=load):
+            from flows.progress import on_progress
 
             flow = resolve_name(name)
             gc.freeze()
@@ -30,10 +40,41 @@ def run_flow(name: str, parameters: dict[str, Any], store: str, cluster: str | N
             return flow(**parameters)
 
 
+@contextmanager
+def lasting_api(store: str | None, port: int) -> Iterator[tuple[str, bool]]:
+    """The configured API, or the store's own with the UI. Yields its page, and which it is."""
+    from flows.api import prefect_api
+
+    home = prefect_home(store or default_store())
+    with prefect_api(home, local_workers=False, port=port) as is_private:
+        from prefect.settings import get_current_settings
+
+        settings = get_current_settings()
+        url = str(settings.api.url)
+        if is_private and settings.api.auth_string:
+            page = url.removesuffix("/api")
+            say(f"The Prefect UI is at {page}")
+            _explain_login(home, url, settings.api.auth_string.get_secret_value())
+        else:
+            page = settings.ui_url or url.removesuffix("/api")
+        yield page, is_private
+
+
 def prefect_home(store_uri: str) -> Path:
     """Where the local Prefect server keeps its runs."""
     store = Store.open(store_uri)
     return Path(store.root if store.is_local else Store.open(DEFAULT_STORE).root, "prefect")
+
+
+def _explain_login(home: Path, url: str, password: str) -> None:
+    from flows.local_server import PASSWORD
+
+    script = home / "env"
+    script.touch(0o600)
+    script.write_text(f"export PREFECT_API_URL={url}\nexport PREFECT_API_AUTH_STRING={password}\n")
+    # Anything but a terminal may be a log.
+    say(f"Its password is {password if sys.stderr.isatty() else f'in {home / PASSWORD}'}")
+    say(f"For the `prefect` command, first run: . {shlex.quote(str(script))}")
 
 
 def _silence_libraries() -> None:

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from wec.cli import flags
+from wec.cli import flags, places
 from wec.cli.scores import print_leaderboard
-from wec.cli.terminal import say
+from wec.cli.terminal import printable, say
 from wec.presets import PRESETS
 
 
@@ -40,10 +40,15 @@ def train(
     out: Annotated[
         str | None, Option("--out", "-o", metavar="MODEL.wec", help="Write a copy of the model.")
     ] = None,
-    store: Annotated[
-        str | None, Option(metavar="URI", help="Cache and models. Default: WEC_STORE, or .wec.")
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="Keep the model as a version of NAME.")
     ] = None,
-    cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
+    promote: Annotated[
+        bool | None,
+        Option(help="Let the version become current. Default: unless its settings are others."),
+    ] = None,
+    store: flags.Store = None,
+    cluster: places.Cluster = None,
     config: Annotated[
         str | None, Option(metavar="RUN.yaml", help="A run file. Flags override it.")
     ] = None,
@@ -53,11 +58,13 @@ def train(
     given = {name: value for name, value in locals().items() if value not in (None, [])}
     from wec.cli.session import run_flow
     from wec.preflight import check_run
-    from wec.run import Run
+    from wec.run import Run, changed
     from wec.run_file import read_run_file
 
-    parameters = read_run_file(config) if config else {}
-    parameters |= {name: value for name, value in given.items() if name in Run.model_fields}
+    usual = read_run_file(config) if config else {}
+    parameters = usual | {key: value for key, value in given.items() if key in Run.model_fields}
+    if usual.get("name") and promote is None and changed(parameters, usual):
+        parameters["promote"] = False
     run = Run.of(parameters)
     check_run(run)
     result = run_flow(
@@ -82,4 +89,6 @@ def _print_result(result: dict[str, Any], held_out: str) -> None:
         f"{result['rows']:,} rows, {len(result['classes']):,} classes. "
         f"{result['tasks_run']} tasks ran and {result['tasks_cached']} were cached."
     )
-    print(f"Model: {result['model']}")
+    print(f"Model: {result['model']}\nReport: {result['report']}")
+    if "version" in result:
+        print(printable(result["verdict"]))

@@ -1,0 +1,4 @@
+# The bundled example, retrained each night.
+name: tickets
+data: ../../examples/tickets.csv
+schedule: 0 2 * * *

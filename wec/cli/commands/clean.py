@@ -1,0 +1,36 @@
+"""`wec clean`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from wec.cli import flags
+
+
+def clean(
+    keep: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="Also remove all but each name's N newest versions."),
+    ] = None,
+    unnamed: Annotated[
+        bool, Option("--unnamed", help="Also remove the models of runs without a name.")
+    ] = False,
+    older_than: Annotated[
+        float, Option(min=0, metavar="DAYS", help="Remove nothing that is younger.")
+    ] = 0,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be freed.")] = False,
+    store: flags.Store = None,
+) -> None:
+    """Free the cache, with the texts in it. Models stay unless you ask; current ones always do."""
+    from wec.store import NAMES, Store
+    from wec.versions.cleaning import remove, unneeded
+
+    found = Store.at(store)
+    sizes = unneeded(found, older_than, keep, unnamed)
+    if not dry_run:
+        remove(found, list(sizes))
+    versions = sum(address.startswith(NAMES) for address in sizes)
+    print(
+        f"{'Would free' if dry_run else 'Freed'} {sum(sizes.values()) / 1e6:,.1f} MB in "
+        f"{found.root}. Files: {len(sizes) - versions:,}. Versions: {versions:,}."
+    )

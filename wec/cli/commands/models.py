@@ -1,0 +1,140 @@
+"""`wec models`."""
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Context, Option, Typer
+
+from wec.cli import flags
+from wec.cli.terminal import print_table, say
+from wec.errors import InputError, WecError
+from wec.references import resolve, split_reference
+
+if TYPE_CHECKING:
+    from wec.versions.history import History, Promotion, Version
+
+models = Typer(help="List, promote and roll back the versions of named models.")
+
+
+@models.callback(invoke_without_command=True)
+def _without_command(
+    context: Context, store: flags.Store = None, as_json: flags.Json = False
+) -> None:
+    context.obj = store
+    if context.invoked_subcommand is None:
+        list_versions(context, None, store, as_json)
+
+
+@models.command("list")
+def list_versions(
+    context: Context,
+    name: Annotated[str | None, Argument(help="Default: every name.")] = None,
+    store: flags.Store = None,
+    as_json: flags.Json = False,
+) -> None:
+    """List the versions. --json adds their data digests, settings and library versions."""
+    from wec.store import Store
+    from wec.versions.history import names
+
+    store = store or context.obj
+    found = {}
+    for each in [name] if name else names(Store.at(store)):
+        history, _ = _history(each, store)
+        found[history.name] = _describe(history)
+    if as_json:
+        print(json.dumps(found))
+    elif not found:
+        say(f"{Store.at(store).root} has no named models. Train one with --name.")
+    else:
+        header = ["version", "", "created (UTC)", "rows", "out of fold", "test"]
+        print_table(header, (row for item in found.items() for row in _rows(*item)))
+
+
+@models.command()
+def promote(
+    context: Context,
+    model: Annotated[str, Argument(metavar="NAME[@VERSION]", help="Default: the newest version.")],
+    store: flags.Store = None,
+) -> None:
+    """Make a version current, without any check. This also ends a rollback."""
+    history, number = _history(model, store or context.obj)
+    before = history.last_promotion()
+    version = history.version(history.numbers()[-1] if number is None else number)
+    _switch(history, version, before, rollback=bool(before and version.number < before.version))
+
+
+@models.command()
+def rollback(context: Context, name: str, store: flags.Store = None) -> None:
+    """Go back to the version that was current before. Runs then promote nothing until you do."""
+    history, number = _history(name, store or context.obj)
+    before = history.last_promotion()
+    version = history.previous() if number is None else history.version(number)
+    _switch(history, version, before, rollback=True)
+
+
+@models.command()
+def export(
+    context: Context,
+    model: flags.Model,
+    out: Annotated[str, Option("--out", "-o", metavar="MODEL.wec", help="The file to write.")],
+    store: flags.Store = None,
+) -> None:
+    """Write a stored model as one file that needs nothing else."""
+    from wec.data.destination import check_replaceable
+    from wec.model_file import read_model, write_model
+
+    uri = resolve(model, store or context.obj)
+    check_replaceable(out, [], [uri])
+    write_model(read_model(uri), out)
+
+
+def _history(reference: str, store: str | None) -> tuple["History", int | None]:
+    from wec.store import Store
+    from wec.versions.history import History
+
+    found = Store.at(store)
+    parts = split_reference(reference)
+    if not parts or not History(found, parts[0]).numbers():
+        raise InputError(f"{found.root} has no model named {reference!r}. See `wec models`.")
+    return History(found, parts[0]), parts[1]
+
+
+def _switch(
+    history: "History", version: "Version", before: "Promotion | None", rollback: bool
+) -> None:
+    from wec.model_file import read_model
+
+    read_model(history.store.uri(version.model))  # a damaged model must not become current
+    if not history.promote(version, before, rollback):
+        raise WecError(f"Another version of {history.name} was promoted just now. Look again.")
+    print(f"{history.name}@{version.number} is current.")
+    if rollback:
+        say(f"Runs promote nothing until `wec models promote {history.name}@VERSION`.")
+
+
+def _describe(history: "History") -> dict[str, Any]:
+    promotion = history.last_promotion()
+    return {
+        "current": promotion and promotion.version,
+        "rolled_back": bool(promotion and promotion.rollback),
+        "versions": [
+            asdict(version) | {"model": history.store.uri(version.model)}
+            for version in history.versions()
+        ],
+    }
+
+
+def _rows(name: str, described: dict[str, Any]) -> list[list[Any]]:
+    current = "current, rolled back" if described["rolled_back"] else "current"
+    return [
+        [
+            f"{name}@{version['number']}",
+            current if version["number"] == described["current"] else "",
+            version["created"][:16].replace("T", " "),
+            f"{version['rows']:,}",
+            version["validation"]["accuracy"],
+            version["test"]["accuracy"] if version["test"] else "",
+        ]
+        for version in described["versions"]
+    ]

@@ -1,0 +1,26 @@
+"""`wec schedule`."""
+
+import os
+from typing import Annotated
+
+from typer import Argument, Option
+
+from wec.cli import flags, places
+from wec.cli.terminal import say
+
+
+def schedule(
+    run_files: Annotated[list[str], Argument(metavar="RUN.yaml...", help="Run files.")],
+    store: flags.Store = None,
+    port: places.Port = 4200,
+    limit: Annotated[int, Option(min=1, metavar="N", help="Most runs at once.")] = 2,
+) -> None:
+    """Serve a Prefect deployment for each run file, until stopped."""
+    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "error")
+    from flows.deployments import deployments_of, serve
+    from wec.cli.session import lasting_api
+
+    deployments = deployments_of(run_files, store)
+    with lasting_api(store or deployments[0].parameters["store"], port):
+        names = ", ".join(each.full_name for each in deployments)
+        serve(deployments, limit, lambda: say(f"Serving {names}. Press Ctrl-C to stop."))

@@ -1,0 +1,29 @@
+"""`wec ui`."""
+
+import time
+from contextlib import suppress
+from typing import Annotated
+
+from typer import Option
+
+from wec.cli import flags, places
+from wec.cli.terminal import say
+
+
+def ui(
+    store: flags.Store = None,
+    port: places.Port = 4200,
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Open the Prefect UI, with the earlier runs in it."""
+    import webbrowser
+
+    from wec.cli.session import lasting_api
+
+    with lasting_api(store, port) as (page, is_private):
+        say("Press Ctrl-C to stop." if is_private else f"The Prefect UI is at {page}")
+        if browser:
+            webbrowser.open(page)
+        with suppress(KeyboardInterrupt):
+            while is_private:
+                time.sleep(60)

@@ -1,0 +1,53 @@
+"""Two models on the same rows: is the new one worse than chance would explain?"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wec.data.folds import gist
+from wec.ensemble.options import Metric
+from wec.metrics import Counts
+
+_ROUNDS, _SHUFFLES_A_ROUND = 40, 50
+
+
+@dataclass(frozen=True)
+class Comparison:
+    rows: int
+    new: float = 0.0
+    current: float = 0.0
+    p_worse: float = 1.0  # the chance of so poor a showing, were both models equally good
+
+
+def fingerprints(texts: Sequence[str]) -> np.ndarray:
+    """Tell which texts a model was trained on, apart from case, spacing and digits."""
+    digests = b"".join(hashlib.blake2b(gist(text), digest_size=8).digest() for text in texts)
+    return np.frombuffer(digests, "<u8")
+
+
+def compare(
+    labels: Sequence[str], new: Sequence[str], current: Sequence[str], metric: Metric
+) -> Comparison:
+    """A paired permutation test. For accuracy, it amounts to McNemar's exact test."""
+    if not labels:
+        return Comparison(0)
+    number_of = {name: place for place, name in enumerate({*labels, *new, *current})}
+    truth, ours, theirs = (np.array([number_of[n] for n in row]) for row in (labels, new, current))
+    differ = ours != theirs
+    agreed = Counts.of(truth[~differ], ours[~differ], len(number_of))
+    truth, ours, theirs = truth[differ], ours[differ], theirs[differ]
+
+    def score(predicted: np.ndarray) -> np.ndarray:
+        return (agreed + Counts.of(truth, predicted, len(number_of))).score(metric)
+
+    gain = score(ours) - score(theirs)
+    random = np.random.default_rng(0)
+    as_poor = 0
+    for _ in range(_ROUNDS):
+        swap = random.random((_SHUFFLES_A_ROUND, len(truth))) < 0.5
+        gains = score(np.where(swap, theirs, ours)) - score(np.where(swap, ours, theirs))
+        as_poor += int((gains <= gain + 1e-12).sum())
+    chance = (as_poor + 1) / (_ROUNDS * _SHUFFLES_A_ROUND + 1)
+    return Comparison(len(labels), float(score(ours)), float(score(theirs)), chance)
