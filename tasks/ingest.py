@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from tasks.provenance import digest
 from tasks.step import step
 from wec.bundle import Bundle
@@ -33,7 +35,13 @@ def ingest(store: Store, sources: list[str], reading: dict[str, Any], content: s
     # Later steps depend on these parts alone: a corrected label leaves the features cached.
     digests = {name: digest(value) for name, value in info.items()}
     digests["labels"] = digest(labels.tolist())
-    return Bundle({**info, "digests": digests}, {"labels": labels})
+    files: dict[str, int] = {}
+    arrays = {
+        "labels": labels,
+        "file_of_row": np.array([files.setdefault(file, len(files)) for file in corpus.files]),
+        "row_numbers": np.array(corpus.numbers),
+    }
+    return Bundle({**info, "digests": digests, "files": list(files)}, arrays)
 
 
 @step()

@@ -32,4 +32,5 @@ def validate(
     """Score the ensemble on rows that its weights were not fitted on."""
     matrix = read_support(store, support)
     found = validation.validate(matrix, by_time, Search(**settings), seed, members, classes)
-    return Bundle(found.scores, {"rows": found.rows, "probabilities": found.probabilities})
+    arrays = {"rows": found.rows, "probabilities": found.probabilities, "known": found.known}
+    return Bundle(found.scores, arrays)

@@ -15,8 +15,11 @@ from sklearn.utils.validation import check_is_fitted
 from wec.data.in_memory import as_groups, as_labels, as_texts, as_times
 from wec.model import Model
 from wec.model_file import read_model, write_model
+from wec.references import resolve
 from wec.settings import DEFAULT_PRESET, Settings
 from wec.training import train
+from wec.trust.explanation import Explanation, explain
+from wec.trust.labelling import Labeller, Table
 
 
 class WECClassifier(ClassifierMixin, BaseEstimator):
@@ -80,6 +83,22 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
+    def label(self, X: ArrayLike, *, min_precision: float | None = None, top_k: int = 1) -> Table:
+        """The columns of `wec predict`, as lists. An abstention is None."""
+        labeller = self._labeller
+        return labeller.label(as_texts(X), labeller.cutoff(min_precision), top_k, self._threads)
+
+    def explain(self, text: str, top: int = 10) -> Explanation:
+        """Each member's vote, and the `top` words for and against the label."""
+        return explain(self._labeller, as_texts([text])[0], top)
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Write the HTML report."""
+        from wec.report import write_report  # imported late, as most programs never ask
+
+        check_is_fitted(self, "model_")
+        write_report(self.model_, os.fspath(path))
+
     def save(self, path: str | os.PathLike[str]) -> None:
         check_is_fitted(self, "model_")
         write_model(self.model_, os.fspath(path))
@@ -95,6 +114,11 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     @property
+    def _labeller(self) -> Labeller:
+        check_is_fitted(self, "model_")
+        return Labeller(self.model_)
+
+    @property
     def _threads(self) -> int | None:
         return None if self.n_jobs is None else effective_n_jobs(self.n_jobs)
 
@@ -105,7 +129,7 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def load(path: str | os.PathLike[str]) -> WECClassifier:
-    """Open a model that `wec train` or `WECClassifier.save` wrote."""
-    model = read_model(os.fspath(path))
+def load(path: str | os.PathLike[str], store: str | None = None) -> WECClassifier:
+    """Open a model file, or NAME or NAME@VERSION in the store."""
+    model = read_model(resolve(os.fspath(path), store))
     return WECClassifier(**model.training["settings"])._adopt(model)

@@ -10,6 +10,7 @@ from wec.ensemble.search import search
 from wec.ensemble.support import SupportMatrix
 from wec.evaluation import Scores, decisions, summarise
 from wec.metrics import Counts
+from wec.trust.curves import curves
 
 _CHUNK = 4096
 
@@ -19,6 +20,7 @@ class Validation:
     scores: Scores
     rows: np.ndarray  # places in the corpus: all of them, or by time only the newest
     probabilities: np.ndarray  # rows x classes
+    known: np.ndarray  # for each row, whether the members that scored it had seen its class
 
 
 def validate(
@@ -41,6 +43,7 @@ def validate(
             probabilities[chunk] = combiner.probabilities(logits)
             decided = decisions(combiner, logits, probabilities[chunk])
             counts.append(Counts.of(support.labels[chunk], decided, len(classes)))
-    scores = summarise(sum(counts[1:], counts[0]), members, classes)
     kept = later if by_time else slice(None)
-    return Validation(scores, support.rows[kept], probabilities[kept])
+    scores = summarise(sum(counts[1:], counts[0]), members, classes)
+    scores |= {"by_time": by_time, **curves(probabilities[kept], support.labels[kept])}
+    return Validation(scores, support.rows[kept], probabilities[kept], support.known[kept])

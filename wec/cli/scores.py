@@ -1,9 +1,12 @@
 """Scores as tables."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from wec.cli.terminal import print_table
+from wec.cli.terminal import print_table, say
+
+if TYPE_CHECKING:
+    from wec.trust.abstention import Cutoff
 
 
 def print_leaderboard(by_split: Mapping[str, dict[str, Any]], kept: Collection[str]) -> None:
@@ -22,6 +25,22 @@ def print_leaderboard(by_split: Mapping[str, dict[str, Any]], kept: Collection[s
         for name in splits[0]
     ]
     print_table(["", *header], rows)
+
+
+def say_cutoff(cutoff: "Cutoff", precision: float, classes: list[str]) -> None:
+    """What abstaining did to the held-out rows, the least precise class first."""
+    by_class = sorted(
+        zip(classes, cutoff.labelled, cutoff.right, strict=True),
+        key=lambda own: own[2] / own[1] if own[1] else 2,
+    )
+    rows = [[name, count, right / count if count else ""] for name, count, right in by_class]
+    print_table(["class", "held-out rows labelled", "precision"], rows, stderr=True)
+    say(
+        f"Expected coverage: {cutoff.coverage:.1%}, at a confidence of {cutoff.threshold:.4f} or "
+        f"more. Held-out precision: {cutoff.precision:.2%}."
+    )
+    if short := sum(right < precision * count for _, count, right in by_class):
+        say(f"The minimum is for all labelled rows together. Classes below it: {short:,}.")
 
 
 def print_classes(scores: dict[str, Any]) -> None:

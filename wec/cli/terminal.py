@@ -16,7 +16,7 @@ def say(*lines: str) -> None:
         print(printable(line), file=sys.stderr, flush=True)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], stderr: bool = False) -> None:
     """Floats are shares, and print as percentages."""
     from rich import box
     from rich.console import Console
@@ -29,7 +29,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     for row in rows:
         cells = (f"{cell:.2%}" if isinstance(cell, float) else str(cell) for cell in row)
         table.add_row(*(Text(printable(cell)) for cell in cells))
-    Console().print(table)
+    Console(stderr=stderr).print(table)
 
 
 @contextmanager

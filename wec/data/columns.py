@@ -11,7 +11,7 @@ from wec.data.values import fold, listed, quoted
 from wec.errors import InputError
 
 # Learning from these by accident would teach a model its own answers.
-_OWN_OUTPUT = re.compile(r"(previous_)*(prediction|confidence)")
+_OWN_OUTPUT = re.compile(r"(previous_)*(prediction|confidence)(_\d+|_note|_error)?")
 
 
 def lookup(table: Table, name: str) -> str | None:

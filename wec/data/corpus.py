@@ -24,5 +24,7 @@ class Corpus:
     labels: list[str]
     groups: list[str] | None = None
     times: list[float] | None = None  # larger is newer
+    files: list[str] = field(default_factory=list, compare=False)  # where each row came from
+    numbers: list[int] = field(default_factory=list, compare=False)  # and its row there
     columns: Columns | None = None
     notes: list[str] = field(default_factory=list)  # what the reader chose, merged or left out

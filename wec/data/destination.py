@@ -2,7 +2,7 @@
 
 import gzip
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -43,6 +43,17 @@ def writer_for(output: str | None) -> Writer:
             f"Cannot write {output}. End its name in .csv, .tsv, .jsonl, .json, .parquet or .xlsx."
         )
     return _TEXT_WRITERS[suffix]
+
+
+def write_rows(output: str, columns: Sequence[str], rows: Batch, *, escape_formulas: bool) -> None:
+    """Write these columns of rows that are all in memory."""
+    layout = Layout(list(columns), len(rows), escape_formulas=escape_formulas)
+    rows = [{name: row[name] for name in columns} for row in rows]
+    for row in rows:
+        for name, value in row.items():
+            layout.observe(name, value)
+    with open_output(None if output == "-" else output) as stream:
+        writer_for(output)(stream, layout, [rows] if rows else [])
 
 
 def check_replaceable(output: str, inputs: Iterable[File], protected: Iterable[str]) -> None:

@@ -19,7 +19,8 @@ from wec.errors import InputError
 
 def read_corpus(sources: Sequence[str], reading: Reading) -> Corpus:
     """The validated rows of all the sources. The first note names the chosen columns."""
-    examples = Examples(find_sources(sources, limits.MAX_TRAINING_BYTES), reading)
+    found = find_sources(sources, limits.MAX_TRAINING_BYTES)
+    examples = Examples(found, reading)
     usable = examples.usable(examples.latest(_within_memory(examples)))
     rows = list(_within_class_limit(usable, examples))
     if not rows or examples.columns is None:
@@ -37,9 +38,22 @@ def read_corpus(sources: Sequence[str], reading: Reading) -> Corpus:
         labels=labels,
         groups=_groups(rows, notes) if reading.group else None,
         times=parse_times([row.time for row in rows], where) if reading.time else None,
+        files=_files(rows, found),
+        numbers=[row.number for row in rows],
         columns=examples.columns,
         notes=notes,
     )
+
+
+def _files(rows: Sequence[Example], found: Sequence[File | Folder]) -> list[str]:
+    """In a folder of texts, each row is a file of its own."""
+    folders = {source.name: source.files for source in found if isinstance(source, Folder)}
+    return [
+        f"{row.source.rstrip('/')}/{folders[row.source][row.number - 1].name}"
+        if row.source in folders
+        else row.source
+        for row in rows
+    ]
 
 
 def _within_memory(examples: Iterable[Example]) -> Iterator[Example]:

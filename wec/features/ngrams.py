@@ -1,8 +1,8 @@
 """Sublinear TF-IDF of hashed n-grams: the representations of the `fast` preset."""
 
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import uint32, uint64
@@ -53,6 +53,20 @@ class NGrams:
     def load(self, arrays: Arrays) -> Transform:
         column_of, idf = _column_of(arrays["buckets"]), arrays["idf"]
         return lambda texts: _matrix(self._count(texts), column_of, idf, len(idf))
+
+    def ranks(self, arrays: Arrays) -> Callable[[Sequence[str]], tuple[np.ndarray, np.ndarray]]:
+        """A function from texts to the ranks of their shortest n-grams, and how many each has.
+
+        The commonest n-gram in training has rank 1, and an unknown one has 0.
+        """
+        column_of = _column_of(arrays["buckets"])
+        shortest = replace(self, longest=self.shortest, reach=0)
+
+        def look_up(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+            _, buckets, starts = zip(*shortest._count(texts), strict=True)
+            return column_of[np.concatenate(buckets)], np.concatenate(list(map(np.diff, starts)))
+
+        return look_up
 
     def _count(self, texts: Sequence[str]) -> list[Counts]:
         return [

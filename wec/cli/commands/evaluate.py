@@ -18,6 +18,7 @@ def evaluate(
     id: flags.Id = None,
     label_map: flags.LabelMap = None,
     encoding: flags.Encoding = None,
+    store: flags.Store = None,
     as_json: flags.Json = False,
 ) -> None:
     """Score a model, each class and each member on labelled files."""
@@ -25,8 +26,9 @@ def evaluate(
     from wec.data.options import Reading
     from wec.data.scoring import labelled_batches
     from wec.model_file import read_model
+    from wec.references import resolve
 
-    model = read_model(model_path)
+    model = read_model(resolve(model_path, store))
     reading = Reading(
         text=tuple(text or ()), label=label, id=id, label_map=label_map, encoding=encoding
     )

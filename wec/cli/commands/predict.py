@@ -1,10 +1,11 @@
 """`wec predict`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from wec.cli import flags
+from wec.cli.scores import say_cutoff
 from wec.cli.terminal import say
 
 
@@ -15,26 +16,29 @@ def predict(
         str | None,
         Option("--out", "-o", metavar="FILE", help=".csv, .tsv, .jsonl, .json, .parquet or .xlsx."),
     ] = None,
+    min_precision: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="Label only rows that reach this precision, such as 0.98."),
+    ] = None,
+    top_k: Annotated[int, Option(metavar="K", help="Give the K likeliest classes.")] = 1,
     text: flags.Text = None,
     encoding: flags.Encoding = None,
-    escape_formulas: Annotated[
-        bool, Option(help="In CSV, put ' before text that a spreadsheet would run.")
-    ] = True,
+    escape_formulas: flags.EscapeFormulas = True,
+    store: flags.Store = None,
 ) -> None:
     """Write the input's rows again, with `prediction` and `confidence`."""
     from wec.data.options import Reading
-    from wec.data.predictions import label_rows
     from wec.model_file import read_model
+    from wec.references import resolve
+    from wec.trust.labelling import Labeller
 
-    model = read_model(model_path)
-
-    def label(texts: list[str]) -> dict[str, list[Any]]:
-        probabilities = model.probabilities(texts)
-        return {
-            "prediction": [model.classes[number] for number in probabilities.argmax(axis=1)],
-            "confidence": probabilities.max(axis=1).round(4).tolist(),
-        }
-
+    uri = resolve(model_path, store)
+    labeller = Labeller(read_model(uri))
+    cutoff = labeller.cutoff(min_precision)
     reading = Reading(text=tuple(text or ()), encoding=encoding)
-    options: dict[str, Any] = {"escape_formulas": escape_formulas, "protected": [model_path]}
-    say(*label_rows(data, out, label, reading, model.columns, **options))
+    notes = labeller.label_files(
+        data, out, reading, cutoff, top_k, escape_formulas=escape_formulas, protected=[uri]
+    )
+    if cutoff and min_precision:
+        say_cutoff(cutoff, min_precision, labeller.model.class_names)
+    say(*notes)

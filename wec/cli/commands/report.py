@@ -1,0 +1,54 @@
+"""`wec report`."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from wec.cli import flags
+from wec.cli.terminal import say
+from wec.errors import InputError
+
+
+def report(
+    model_path: flags.Model,
+    out: Annotated[str, Option("--out", "-o", metavar="FILE", help="The HTML page to write.")],
+    test: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Labelled file to score the model on.")
+    ] = None,
+    examples: Annotated[
+        int, Option(metavar="N", min=0, help="Quote the N surest mistakes on the test file.")
+    ] = 0,
+    text: flags.Text = None,
+    label: flags.Label = None,
+    label_map: flags.LabelMap = None,
+    encoding: flags.Encoding = None,
+    store: flags.Store = None,
+) -> None:
+    """Write a model's report, as one HTML page."""
+    from wec.data import limits
+    from wec.data.destination import check_replaceable
+    from wec.data.options import Reading
+    from wec.data.scoring import labelled_batches
+    from wec.data.sources import files_of, find_sources
+    from wec.evaluation import evaluate
+    from wec.model_file import read_model
+    from wec.references import resolve
+    from wec.report import write_report
+    from wec.report.mistakes import surest_mistakes
+
+    if examples and not test:
+        raise InputError("A model holds no text to quote. Give --examples a file with --test.")
+    uri = resolve(model_path, store)
+    model = read_model(uri)
+    sources = find_sources(test, limits.MAX_STREAMED_BYTES) if test else []
+    check_replaceable(out, files_of(sources), [uri, label_map] if label_map else [uri])
+    reading = Reading(text=tuple(text or ()), label=label, label_map=label_map, encoding=encoding)
+    notes: list[str] = []
+
+    def batches(notes: list[str]) -> Any:
+        return labelled_batches(test or [], reading, model.columns, model.class_names, notes)
+
+    scores = evaluate(model, batches(notes)) if test else None
+    mistakes = surest_mistakes(model, batches([]), examples) if examples else []
+    write_report(model, "/dev/stdout" if out == "-" else out, scores, mistakes)
+    say(*notes, f"Report: {out}")

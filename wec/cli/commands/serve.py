@@ -1,0 +1,35 @@
+"""`wec serve`."""
+
+from importlib.util import find_spec
+from typing import Annotated
+
+from typer import Option
+
+from wec.cli import flags
+from wec.cli.terminal import say
+from wec.errors import WecError
+
+
+def serve(
+    model_path: flags.Model,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Any but loopback needs a token.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = 8000,
+    token: Annotated[
+        str | None,
+        Option(envvar="WEC_TOKEN", metavar="SECRET", help="The bearer token that clients send."),
+    ] = None,
+    max_bytes: Annotated[int, Option(metavar="N", min=1, help="The largest request.")] = 2**20,
+    poll: Annotated[
+        float, Option(metavar="SECONDS", min=0.01, help="How often to look for a new version.")
+    ] = 2.0,
+    store: flags.Store = None,
+) -> None:
+    """Serve a model over HTTP, with a page to try it."""
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise WecError("Serving needs the extra `serve`. In the checkout: pip install '.[serve]'")
+    from wec.service.server import run_server
+    from wec.service.watcher import Watcher
+
+    run_server(Watcher(model_path, store, poll, say), host, port, token or None, max_bytes, say)

@@ -1,0 +1,78 @@
+"""The figures of a report, worked out from what the model file holds."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wec.model import Model
+from wec.trust.abstention import Coverage
+
+PRECISIONS = (0.9, 0.95, 0.98, 0.99)
+MAX_DRAWN_CLASSES = 100
+
+
+def interval(accuracy: float, rows: int) -> tuple[float, float]:
+    """Wilson's 95% interval."""
+    added = 1.959964**2
+    centre = (accuracy * rows + added / 2) / (rows + added)
+    reach = math.sqrt(added * (rows * accuracy * (1 - accuracy) + added / 4)) / (rows + added)
+    return max(centre - reach, 0.0), min(centre + reach, 1.0)
+
+
+class Contender(NamedTuple):
+    name: str
+    kind: str  # ensemble, average, member or dropped
+    held_out: dict[str, Any]
+    test: dict[str, Any] | None
+
+
+class Facts:
+    def __init__(self, model: Model, test: dict[str, Any] | None) -> None:
+        self.model, self.test = model, test
+        self.scores = scores = model.training["scores"]
+        self.settings = model.training["settings"]
+        self.held_out = "newest" if scores["by_time"] else "held-out"
+        self.names = model.class_names
+        self.sizes = np.array([scores["classes"][name]["rows"] for name in self.names])
+        self.coverage = Coverage(scores)
+        self.right = np.array(scores["coverage"]["right"][-1])
+        self.errors = int(self.sizes.sum() - self.right.sum())
+        self.baseline = float(self.sizes.max() / self.sizes.sum())
+        self.cutoffs = {precision: self.coverage.cutoff(precision) for precision in PRECISIONS}
+        # With too many classes to draw, those with the most errors, in their usual order.
+        worst = np.argsort(self.right - self.sizes, kind="stable")
+        self.drawn = sorted(worst[:MAX_DRAWN_CLASSES].tolist())
+
+    @property
+    def calibration_error(self) -> float:
+        bins = self.scores["reliability"]
+        gaps = np.abs(np.subtract(bins["accuracy"], bins["confidence"]))
+        return float(np.average(gaps, weights=bins["rows"]))
+
+    @property
+    def contenders(self) -> list[Contender]:
+        scores, test = self.scores, self.test
+        members = sorted(scores["members"].items(), key=lambda pair: -pair[1]["accuracy"])
+        return [
+            Contender("ensemble", "ensemble", scores, test),
+            Contender("plain average", "average", scores["average"], test and test["average"]),
+            *(
+                Contender(
+                    name,
+                    "member" if name in self.model.members else "dropped",
+                    own,
+                    test and test["members"].get(name),
+                )
+                for name, own in members
+            ),
+        ]
+
+    @property
+    def classes(self) -> list[tuple[str, dict[str, Any]]]:
+        """The weakest first."""
+        return sorted(self.scores["classes"].items(), key=lambda pair: pair[1]["f1"])
+
+    @property
+    def weights(self) -> list[tuple[str, list[float]]]:
+        return [(self.names[c], self.model.combiner.weights[:, c].tolist()) for c in self.drawn]

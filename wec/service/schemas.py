@@ -1,0 +1,87 @@
+"""The bodies of requests and responses."""
+
+from datetime import datetime
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from wec.data import limits
+from wec.model import Label
+
+MAX_TEXTS = 1000
+MAX_TOP_K = 100
+
+Text = Annotated[str, Field(max_length=limits.MAX_TEXT_CHARACTERS)]
+Fingerprint = Annotated[str, Field(description="The fingerprint of the model that answered.")]
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class PredictRequest(_Request):
+    """Either `text` or `texts`."""
+
+    text: Text | None = None
+    texts: list[Text] | None = Field(None, max_length=MAX_TEXTS)
+    min_precision: float | None = Field(
+        None, gt=0, lt=1, description="Abstain where a label would fall short of this precision."
+    )
+    top_k: int = Field(1, ge=1, le=MAX_TOP_K, description="Give this many classes in `top`.")
+
+    @model_validator(mode="after")
+    def _one_or_many(self) -> Self:
+        if (self.text is None) == (self.texts is None):
+            raise ValueError("Give either `text` or `texts`")
+        return self
+
+
+class ExplainRequest(_Request):
+    text: Text
+    top: int = Field(10, ge=1, description="The most words to give on each side.")
+
+
+class Candidate(BaseModel):
+    label: Label
+    confidence: float
+
+
+class Prediction(BaseModel):
+    prediction: Label | None = Field(description="Null where the model abstains.")
+    confidence: float
+    note: str | None = Field(description="`empty text`, `no known words` or `low confidence`.")
+    top: list[Candidate] | None = Field(None, description="With `top_k`: the likeliest first.")
+
+
+class Abstention(BaseModel):
+    threshold: float
+    expected_coverage: float
+    class_precision: dict[str, float] = Field(description="On the held-out rows.")
+
+
+class Answer(BaseModel):
+    model: Fingerprint
+    abstention: Abstention | None = Field(None, description="With `min_precision`.")
+
+
+class OneAnswer(Answer, Prediction):
+    pass
+
+
+class BatchAnswer(Answer):
+    predictions: list[Prediction]
+
+
+class ModelInformation(BaseModel):
+    reference: str
+    model: Fingerprint
+    loaded_at: datetime
+    preset: str
+    classes: list[Label]
+    members: list[str]
+    held_out: dict[str, int | float] = Field(description="Rows and scores.")
+    best_precision: float = Field(description="The highest `min_precision` that can be reached.")
+
+
+class Fault(BaseModel):
+    detail: str

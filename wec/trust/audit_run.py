@@ -1,0 +1,19 @@
+"""The settings of one audit."""
+
+from pydantic import Field
+
+from wec.data.destination import writer_for
+from wec.preflight import check_run
+from wec.run import Run
+
+
+class AuditRun(Run):
+    """Those of a training run, so that the two share their support matrix."""
+
+    out: str = Field(min_length=1, description="Where to write the ranked rows.")
+    all_rows: bool = Field(False, description="List every row, not just the doubted ones.")
+    escape_formulas: bool = Field(True, description="In CSV, put ' before a formula.")
+
+    def check(self) -> None:
+        writer_for(self.out)
+        check_run(self)

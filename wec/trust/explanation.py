@@ -1,0 +1,133 @@
+"""Why a text got its label: each member's vote, and what changes when a word is left out."""
+
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from wec.data.predictions import NOTE_COLUMN
+from wec.errors import InputError
+from wec.features.batch import Batch
+from wec.features.units import cut
+from wec.model import Label, Model
+from wec.trust.curves import rounded
+from wec.trust.labelling import Labeller
+
+MAX_CHARACTERS = 10_000  # words are sought in this much of a text
+MAX_TRIALS = 128  # shortened texts in each of two rounds
+
+
+@dataclass(frozen=True)
+class Vote:
+    member: str
+    vote: Label
+    confidence: float  # in its own vote
+    support: float  # for the ensemble's label
+    weight: float  # its share of that label's weights
+
+
+@dataclass(frozen=True)
+class Word:
+    word: str
+    effect: float  # how much it adds to the log odds of the label
+    spans: list[tuple[int, int]]  # where it stands in the text, in characters
+
+
+@dataclass(frozen=True)
+class Explanation:
+    prediction: Label
+    confidence: float
+    note: str | None
+    members: list[Vote]
+    words_for: list[Word]
+    words_against: list[Word]
+    truncated: bool  # whether words were sought in the text's start alone
+
+
+def explain(labeller: Labeller, text: str, top: int = 10) -> Explanation:
+    """`top` is the most words to give on each side."""
+    if top < 1:
+        raise InputError(f"The number of words to give is {top}. Ask for 1 or more.")
+    model = labeller.model
+    answer = {name: values[0] for name, values in labeller.label([text]).items()}
+    label = model.classes.index(answer["prediction"])
+    words = sorted(_effects(model, text[:MAX_CHARACTERS], label), key=lambda w: -abs(w.effect))
+    return Explanation(
+        answer["prediction"],
+        answer["confidence"],
+        answer[NOTE_COLUMN],
+        _votes(model, text, label),
+        [word for word in words if word.effect > 0][:top],
+        [word for word in words if word.effect < 0][:top],
+        len(text) > MAX_CHARACTERS,
+    )
+
+
+def _votes(model: Model, text: str, label: int) -> list[Vote]:
+    supports = np.exp(model.map(lambda logits: model.combiner.log_supports(logits).T, [text])[0])
+    weights = model.combiner.weights[:, label]
+    shares = weights / (weights.sum() or 1)
+    return [
+        Vote(name, model.classes[own.argmax()], *rounded(np.r_[own.max(), own[label]]).tolist(), w)
+        for name, own, w in zip(
+            model.members, supports, shares.astype(float).round(4).tolist(), strict=True
+        )
+    ]
+
+
+def _effects(model: Model, text: str, label: int) -> list[Word]:
+    """Leave out each word wherever it stands. With many words, groups of them are tried first."""
+    places: dict[str, list[tuple[int, int]]] = {}
+    for start, end in word_spans(text):
+        places.setdefault(text[start:end].casefold(), []).append((start, end))
+    words = list(places.values())
+
+    def effects(groups: Sequence[Sequence[list[tuple[int, int]]]]) -> np.ndarray:
+        shortened = [without(text, [span for word in group for span in word]) for group in groups]
+        shares = model.probabilities([text, *shortened]).clip(1e-300)
+        odds = np.log(shares[:, label]) - np.log(np.delete(shares, label, axis=1).sum(axis=1))
+        return odds[0] - odds[1:]
+
+    if len(words) > 2 * MAX_TRIALS:
+        size = -(-len(words) // MAX_TRIALS)
+        groups = [words[start : start + size] for start in range(0, len(words), size)]
+        strongest = np.argsort(-np.abs(effects(groups)))[: MAX_TRIALS // size]
+        words = [word for place in strongest for word in groups[place]]
+    found = effects([[word] for word in words]).round(3).tolist()
+    return [
+        Word(text[slice(*spans[0])], effect, spans)
+        for spans, effect in zip(words, found, strict=True)
+    ]
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """The words as the models cut them: a sign, an emoji or an ideograph is one of its own."""
+    spans: list[tuple[int, int]] = []
+    is_open = False
+    for at, character in enumerate(text):
+        touches = bool(spans) and spans[-1][1] == at
+        clings = unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf")
+        if touches and (clings or (is_open and _joins(character))):
+            spans[-1] = (spans[-1][0], at + 1)
+        elif not (character.isspace() or clings):
+            spans.append((at, at + 1))
+            is_open = _joins(character)
+    return spans
+
+
+def without(text: str, spans: Collection[tuple[int, int]]) -> str:
+    parts, kept_from = [], 0
+    for start, end in sorted(spans):
+        # A sign leaves a space, so that the words beside it stay apart.
+        parts += [text[kept_from:start], "" if text[start].isalnum() else " "]
+        kept_from = end
+    return "".join([*parts, text[kept_from:]])
+
+
+@cache
+def _joins(character: str) -> bool:
+    """Whether two of it make one word, which then stands between the text's two edges."""
+    units, _ = cut(Batch([character * 2]), characters=False, keep_case=True, stem=2, limit=2)
+    return len(units) == 3
