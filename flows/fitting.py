@@ -1,18 +1,22 @@
 """From a corpus to the support matrix and the fitted members: lines 1 to 17 of Algorithm 1."""
 
+import time
 from dataclasses import dataclass
 from typing import Any
 
+import psutil
+from prefect.context import FlowRunContext
+
 from flows.runner import Job, Runner
-from tasks.features import features
-from tasks.fit import fit_all, fit_fold
-from tasks.folds import folds, read_folds
-from tasks.provenance import part_digest
+from flows.workshop import OnCluster
+from tasks.folds import read_folds
+from tasks.planning import long_texts
 from tasks.support import assemble
-from wec.features.registry import REPRESENTATIONS
-from wec.learners.registry import LEARNERS
-from wec.members import Member
+from wec.planning import plan_members
 from wec.run import Run
+from wec.scheduling import schedule
+
+_START_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -25,40 +29,38 @@ class Fitting:
 
 
 def start_fitting(runner: Runner, run: Run, corpus: Job, info: dict[str, Any]) -> Fitting:
-    store, start = runner.store, runner.start
-    digests, seed = info["digests"], run.seed
-    members = [Member.named(name) for name in run.members]
-    rows = corpus.only(*(digests[part] for part in ("texts", "labels", "groups", "times")))
-    split = start(folds, "folds", here=True, corpus=rows, count=run.folds, seed=seed)
-    made, _ = read_folds(store, split.address)
-    matrices = {
-        name: start(
-            features,
-            f"features {name}",
-            code=part_digest(REPRESENTATIONS.get(name)),
-            corpus=corpus.only(digests["texts"]),
-            representation=name,
-        )
-        for name in dict.fromkeys(member.representation for member in members)
-    }
-
-    held_out: list[list[Job]] = []
-    fitted: dict[str, Job] = {}
+    workshop = OnCluster(runner, run, corpus, info)
+    split = workshop.folds(run.folds)
+    planned, notes = plan_members(run, info["texts"])
+    members, skipped = schedule(planned, run, workshop, _start_of_run())
+    features = {member.representation: workshop.represent(member).fitted for member in members}
+    fits = {str(member): workshop.fit(member) for member in members}
+    support = runner.start(
+        assemble,
+        "assemble",
+        members=list(fits),
+        held_out=[each.held_out for each in fits.values()],
+        own_folds=[each.folds for each in fits.values()],
+        folds=split,
+    )
     for member in members:
-        own: dict[str, Any] = {
-            "code": part_digest(LEARNERS.get(member.learner)),
-            "member": str(member),
-            "features": matrices[member.representation],
-            "seed": seed,
-        }
-        held_out.append(
-            [
-                start(fit_fold, f"fit {member} fold {fold + 1}", folds=split, fold=fold, **own)
-                for fold in range(made.count)
-            ]
-        )
-        labelled = split.only(digests["labels"])
-        fitted[str(member)] = start(fit_all, f"fit {member} on all rows", folds=labelled, **own)
+        if member.is_deep:
+            counted = runner.start(
+                long_texts, f"count long texts {member}", here=True, **workshop.about(member)
+            )
+            notes += runner.store.read(counted.address).info["notes"]
+    return Fitting(
+        support,
+        features,
+        {name: each.on_all_rows for name, each in fits.items()},
+        read_folds(runner.store, split.address)[0].by_time,
+        list(dict.fromkeys(notes + skipped)),
+    )
 
-    support = start(assemble, "assemble", members=run.members, held_out=held_out, folds=split)
-    return Fitting(support, matrices, fitted, made.by_time, [])
+
+def _start_of_run() -> float:
+    """A process that began just before the flow run was started for it, and counts too."""
+    context = FlowRunContext.get()
+    began = context.start_time.timestamp() if context else time.time()
+    born = psutil.Process().create_time()
+    return born if 0 < began - born < _START_SECONDS else began

@@ -5,14 +5,21 @@ from tasks.step import step
 from wec.bundle import Bundle
 from wec.ensemble import support
 from wec.members import Member
+from wec.refolding import refold
 from wec.store import Store
 
 
 @step()
-def assemble(store: Store, members: list[str], held_out: list[list[str]], folds: str) -> Bundle:
+def assemble(
+    store: Store, members: list[str], held_out: list[list[str]], own_folds: list[str], folds: str
+) -> Bundle:
     """Assemble the support matrix."""
     split, labels = read_folds(store, folds)
-    logits = [[store.read(part).arrays["logits"] for part in parts] for parts in held_out]
+    splits = {address: read_folds(store, address)[0] for address in set(own_folds)}
+    logits = [
+        refold([store.read(part).arrays["logits"] for part in parts], splits[own], split)
+        for parts, own in zip(held_out, own_folds, strict=True)
+    ]
     margins = [Member.named(name).gives_margins for name in members]
     return Bundle(arrays=vars(support.assemble(logits, margins, labels, split)))
 

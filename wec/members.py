@@ -1,16 +1,20 @@
 """A member is a learner on a representation, named like `svm:tfidf`."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from wec.bundle import Arrays, Bundle, pack, unpack
 from wec.errors import InputError
-from wec.features.registry import REPRESENTATIONS
+from wec.features.protocol import Features, Representation
+from wec.features.registry import ENCODER, REPRESENTATIONS
 from wec.learners.protocol import Learner, Sample, Scorer
-from wec.learners.registry import LEARNERS
+from wec.learners.registry import LEARNERS, OWN_REPRESENTATION
+
+Options = Mapping[str, Mapping[str, Any]]  # by the name of a learner or a representation
 
 UNKNOWN_CLASS = -1e6  # the logit of a class that a fit never saw
 _LEAST_PROBABILITY = 1e-7
@@ -20,36 +24,44 @@ _LEAST_PROBABILITY = 1e-7
 class Member:
     learner: str
     representation: str
+    options: Options = field(default_factory=dict, compare=False)  # only fitting needs them
 
     @classmethod
-    def named(cls, name: str) -> Self:
+    def named(cls, name: str, options: Options | None = None) -> Self:
         learner, colon, representation = name.partition(":")
         if not colon:
+            representation = OWN_REPRESENTATION.get(LEARNERS.source(learner), "")
+        if not representation:
             raise InputError(
                 f"Unknown member {name!r}. Write LEARNER:REPRESENTATION, such as svm:words."
             )
         LEARNERS.check(learner)
         REPRESENTATIONS.check(representation)
-        return cls(learner, representation)
+        own = {n: o for n, o in (options or {}).items() if o and n in (learner, representation)}
+        member = cls(learner, representation, own)
+        member._check_pairing()
+        return member
 
     def __str__(self) -> str:
         return f"{self.learner}:{self.representation}"
 
-    def fit(self, features: csr_array, labels: np.ndarray, seed: int) -> Arrays:
+    def fit(self, features: Features, labels: np.ndarray, seed: int) -> Arrays:
         """Fit on all rows."""
         rows = np.arange(len(labels))
-        return self._learner.fit(Sample(features, rows, labels, int(labels.max()) + 1, seed))
+        sample = Sample(self._readable(features), rows, labels, int(labels.max()) + 1, seed)
+        return self._learner.fit(sample)
 
     def load(self, arrays: Arrays) -> Scorer:
         """Return a function from a matrix to logits, rows x classes."""
         learner = self._learner
-        score = learner.load(arrays)
+        own = learner.load(arrays)
+        score = (lambda features: own(self._readable(features))) if self.reads_vectors else own
         if learner.output == "probabilities":
             return lambda features: np.log(np.maximum(score(features), _LEAST_PROBABILITY))
         return score
 
     def held_out_logits(
-        self, features: csr_array, labels: np.ndarray, fit: np.ndarray, held: np.ndarray, seed: int
+        self, features: Features, labels: np.ndarray, fit: np.ndarray, held: np.ndarray, seed: int
     ) -> np.ndarray:
         """Fit on the rows `fit`, which may lack classes, and score the rows `held`."""
         logits = np.full((len(held), labels.max() + 1), UNKNOWN_CLASS, np.float32)
@@ -57,8 +69,8 @@ class Member:
         if len(present) == 1:
             logits[:, present] = 0
         else:
-            arrays = self._learner.fit(Sample(features, fit, own_labels, len(present), seed))
-            logits[:, present] = self.load(arrays)(features[held])
+            sample = Sample(self._readable(features), fit, own_labels, len(present), seed)
+            logits[:, present] = self.load(self._learner.fit(sample))(features[held])
         return logits
 
     def check_savable(self) -> None:
@@ -84,5 +96,42 @@ class Member:
         return self._learner.output == "margins"
 
     @property
+    def reads_vectors(self) -> bool:
+        return REPRESENTATIONS.source(self.representation) == ENCODER
+
+    @property
+    def reads_texts(self) -> bool:
+        return self.representation in OWN_REPRESENTATION.values()
+
+    @property
+    def is_deep(self) -> bool:
+        return self.reads_vectors or self.reads_texts
+
+    @property
+    def featuriser(self) -> Representation:
+        return REPRESENTATIONS.get(self.representation, self.options.get(self.representation))
+
+    @property
+    def parts(self) -> dict[str, Any]:
+        return {self.representation: self.featuriser, self.learner: self._learner}
+
+    @property
     def _learner(self) -> Learner:
-        return LEARNERS.get(self.learner)
+        return LEARNERS.get(self.learner, self.options.get(self.learner))
+
+    def _readable(self, features: Features) -> Features:
+        return csr_array(features) if self.reads_vectors and self.learner != "head" else features
+
+    def _check_pairing(self) -> None:
+        needed = OWN_REPRESENTATION.get(LEARNERS.source(self.learner))
+        if needed and needed != self.representation:
+            fault = f"Write {self.learner}:{needed}"
+        elif not needed and self.reads_texts:
+            fault = f"Only a network reads {self.representation}"
+        elif self.learner == "head" and not self.reads_vectors:
+            fault = "head reads an encoder, as in head:minilm"
+        elif self.learner in ("nb", "mnb", "nbsvm") and self.reads_vectors:
+            fault = f"Naive Bayes needs counts. Write head:{self.representation}"
+        else:
+            return
+        raise InputError(f"There is no member {self}. {fault}.")

@@ -3,7 +3,7 @@
 from wec.data import limits
 from wec.data.destination import check_replaceable
 from wec.data.sources import files_of, find_sources
-from wec.members import Member
+from wec.planning import plan_members
 from wec.run import Run
 
 
@@ -11,5 +11,6 @@ def check_run(run: Run) -> None:
     sources = find_sources([*run.data, *run.test], limits.MAX_TRAINING_BYTES)
     if run.out:
         check_replaceable(run.out, files_of(sources), [run.label_map] if run.label_map else [])
-    for name in run.members:
-        Member.named(name).check_savable()
+    members, _ = plan_members(run)  # fails without the deep extra, or on a wrong model name
+    for member in members:
+        member.check_savable()

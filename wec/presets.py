@@ -29,3 +29,16 @@ PRESETS: dict[str, dict[str, Any]] = {
         "folds": 10,
     },
 }
+PRESETS["balanced"] = PRESETS["fast"] | {
+    "members": [*PRESETS["fast"]["members"], "head:minilm", "head:roberta"]
+}
+PRESETS["best"] = PRESETS["balanced"] | {
+    "members": [*PRESETS["balanced"]["members"], "transformer:text"]
+}
+PRESETS["paper-deep"] = PRESETS["paper"] | {
+    "members": [
+        *(name for name in PRESETS["paper"]["members"] if not name.startswith(("svm", "xgb"))),
+        "bert:text",
+        "ulmfit:lm",
+    ]
+}

@@ -1,6 +1,7 @@
 """Named parts, each imported only when it is used."""
 
 import os
+from collections.abc import Mapping
 from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any, Generic, TypeVar
@@ -13,9 +14,13 @@ Part = TypeVar("Part")
 class Registry(Generic[Part]):
     """A model file holds names alone, so opening one never decides what is imported."""
 
-    def __init__(self, kind: str, built_in: dict[str, tuple[str, dict[str, Any]]]) -> None:
+    def __init__(
+        self, kind: str, built_in: dict[str, tuple[str, dict[str, Any]]], pretrained: str = ""
+    ) -> None:
+        """A name with a slash is a pretrained model, which the class `pretrained` takes."""
         self._kind = kind
         self._built_in = built_in  # name -> ("module:Class", its arguments)
+        self._pretrained = pretrained
         self._added: dict[str, Part] = {}
 
     def add(self, name: str, part: Part) -> None:
@@ -24,7 +29,7 @@ class Registry(Generic[Part]):
         self._added[name] = part
 
     def check(self, name: str) -> None:
-        if name not in self._built_in and name not in self._added:
+        if not self.is_built_in(name) and name not in self._added:
             _import_plugins()
             if name not in self._added:
                 known = ", ".join([*self._built_in, *self._added])
@@ -33,15 +38,21 @@ class Registry(Generic[Part]):
                     "or name the module that registers it in WEC_PLUGINS."
                 )
 
-    def get(self, name: str) -> Part:
+    def get(self, name: str, options: Mapping[str, Any] | None = None) -> Part:
         self.check(name)
         if name in self._added:
             return self._added[name]
-        path, arguments = self._built_in[name]
-        return resolve_name(path)(**arguments)
+        _, arguments = self._built_in.get(name, ("", {"model": name}))
+        return resolve_name(self.source(name))(**{**arguments, **(options or {})})
+
+    def source(self, name: str) -> str:
+        """The "module:Class" of a built-in part, which this does not import. Otherwise ""."""
+        if name in self._built_in:
+            return self._built_in[name][0]
+        return self._pretrained if "/" in name else ""
 
     def is_built_in(self, name: str) -> bool:
-        return name in self._built_in
+        return bool(self.source(name))
 
 
 def _import_plugins() -> None:

@@ -1,10 +1,11 @@
 """The settings of the method. Flags, run files, flow parameters and the estimator feed them."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from wec.ensemble.options import Search
 from wec.errors import InputError
@@ -12,6 +13,7 @@ from wec.members import Member
 from wec.presets import PRESETS
 
 DEFAULT_PRESET = "fast"
+_SECONDS = {"h": 3600, "m": 60, "s": 1}
 
 
 class Settings(Search):
@@ -21,6 +23,12 @@ class Settings(Search):
     members: tuple[str, ...] = Field(min_length=1, description="Members, such as svm:words.")
     folds: int = Field(ge=2, le=100, description="Folds of the support matrix.")
     seed: int = Field(0, ge=0, lt=2**32, description="Seed of the folds, learners and swarm.")
+    time_limit: float | str | None = Field(
+        None, description="Such as 90s, 10m or 1h30m. Members that do not fit are skipped."
+    )
+    options: dict[str, dict[str, Any]] = Field(
+        {}, description="Settings of deep learners and representations, by their names."
+    )
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
@@ -61,6 +69,23 @@ class Settings(Search):
     def _each_known_and_once(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(str(Member.named(name.strip())) for name in names))
 
+    @field_validator("time_limit", mode="before")
+    @classmethod
+    def _in_seconds(cls, limit: object) -> float:
+        number, text = r"\d+(?:\.\d+)?", str(limit).lower().replace(" ", "")
+        if re.fullmatch(rf"(?:{number}(?:h|min|m|s))+|{number}", text):
+            parts = re.findall(rf"({number})([hms]?)", text)
+            if seconds := sum(float(amount) * _SECONDS[unit or "s"] for amount, unit in parts):
+                return seconds
+        raise InputError(f"Bad time limit {limit!r}. Write a time such as 90s, 10m or 1h30m.")
+
+    @model_validator(mode="after")
+    def _check_options(self) -> Self:
+        for name, given in self.options.items():
+            # Typed, so that "3" in a run file and 3 in Python are one setting.
+            self.options[name] = _typed_options(name, given, self.members)
+        return self
+
     @property
     def search(self) -> Search:
         return Search(**{name: getattr(self, name) for name in Search.model_fields})
@@ -69,3 +94,21 @@ class Settings(Search):
     def method(self) -> dict[str, Any]:
         """These settings alone, as JSON, without what a subclass adds."""
         return self.model_dump(mode="json", include=set(Settings.model_fields))
+
+
+def _typed_options(name: str, given: dict[str, Any], members: Sequence[str]) -> dict[str, Any]:
+    owners = [Member.named(member) for member in members if name in member.split(":")]
+    if not owners:
+        raise InputError(f"There are options for {name!r}, which no member of this run uses.")
+    default = owners[0].parts[name]
+    if not isinstance(default, BaseModel):
+        raise InputError(f"{name!r} takes no options.")
+    try:
+        return default.model_validate(default.model_dump() | given).model_dump(include=set(given))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        option = f"{name}.{fault['loc'][0]}"
+        if fault["type"] == "extra_forbidden":
+            known = ", ".join(type(default).model_fields)
+            raise InputError(f"Unknown option {option}. Choose from {known}.") from None
+        raise InputError(f"Bad option {option} = {fault['input']!r}: {fault['msg']}.") from None

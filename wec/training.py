@@ -1,22 +1,21 @@
 """Algorithm 1 of the paper in one process. The `train` flow runs the same steps on Dask."""
 
+import time
 from collections.abc import Hashable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
-from wec.bundle import Arrays
-from wec.data.folds import make_folds
 from wec.ensemble.search import search
 from wec.ensemble.support import assemble
-from wec.features.registry import REPRESENTATIONS
 from wec.labels import number_labels
-from wec.members import Member
 from wec.model import Label, Model, cores
+from wec.planning import long_text_notes, plan_members
 from wec.publishing import build_model
+from wec.scheduling import schedule
 from wec.settings import Settings
 from wec.validation import validate
+from wec.workshop import InProcess
 
 
 def train(
@@ -27,42 +26,33 @@ def train(
     times: Sequence[float] | None = None,
     threads: int | None = None,
 ) -> Model:
-    members = [Member.named(name) for name in settings.members]
-    for member in members:
+    started = time.time()
+    planned, notes = plan_members(settings, texts)
+    for member in planned:
         member.check_savable()
     classes, labels = number_labels(names)
-    seed = settings.seed
-    pool = ThreadPoolExecutor(threads or cores())
+    seed, workers = settings.seed, threads or cores()
+    pool = ThreadPoolExecutor(workers)
     # With one thread for each step's arithmetic, results do not depend on the number of cores.
     try:
         with threadpool_limits(1):
-            features = {
-                name: pool.submit(REPRESENTATIONS.get(name).fit, texts)
-                for name in dict.fromkeys(member.representation for member in members)
-            }
-            folds = make_folds(texts, labels, settings.folds, seed, groups, times)
-            splits = [folds.split(fold) for fold in range(folds.count)]
-            held_out: list[list[Future[np.ndarray]]] = []
+            workshop = InProcess(texts, labels, groups, times, settings, pool, workers)
+            members, skipped = schedule(planned, settings, workshop, started)
+            features = {member.representation: workshop.represent(member) for member in members}
+            folds = workshop.folds(settings.folds)
             for member in members:
-                _, matrix = features[member.representation].result()
-                fit = member.held_out_logits
-                held_out.append([pool.submit(fit, matrix, labels, *rows, seed) for rows in splits])
+                workshop.fit_folds(member)
             support = assemble(
-                [[part.result() for part in parts] for parts in held_out],
+                [workshop.take_held_out(member) for member in members],
                 [member.gives_margins for member in members],
                 labels,
                 folds,
             )
-            held_out.clear()
             searching = pool.submit(search, support, settings.search, seed)
-            named = settings.members, [str(label) for label in classes]
+            named = [str(member) for member in members], [str(label) for label in classes]
             scoring = pool.submit(validate, support, folds.by_time, settings.search, seed, *named)
-            fitted: dict[Member, Future[Arrays]] = {
-                member: pool.submit(
-                    member.fit, features[member.representation].result()[1], labels, seed
-                )
-                for member in members
-            }
+            fitted = {member: workshop.fit_all(member) for member in members}
+            notes += [note for member in members for note in long_text_notes(member, texts)]
             combiner, history = searching.result()
             return build_model(
                 classes,
@@ -75,7 +65,7 @@ def train(
                     "settings": settings.method,
                     "scores": scoring.result().scores,
                     "swarm_loss": history,
-                    "notes": [],
+                    "notes": list(dict.fromkeys(notes + skipped)),
                 },
             )
     finally:

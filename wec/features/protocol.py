@@ -1,19 +1,19 @@
 """What a representation must do."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
-
-from scipy.sparse import csr_array
+from typing import Any, Protocol
 
 from wec.bundle import Arrays
 
-Transform = Callable[[Sequence[str]], csr_array]
+# A sparse `csr_array`, an encoder's dense array, or `Texts`. `features[rows]` selects from each.
+Features = Any
+Transform = Callable[[Sequence[str]], Features]
 
 
 class Representation(Protocol):
     """Turns texts into float32 rows. It never sees labels, so one fit serves every fold."""
 
-    def fit(self, texts: Sequence[str]) -> tuple[Arrays, csr_array]:
+    def fit(self, texts: Sequence[str]) -> tuple[Arrays, Features]:
         """Return what was learned, and the matrix of these texts."""
 
     def load(self, arrays: Arrays) -> Transform:

@@ -5,6 +5,7 @@ from wec.registry import Registry
 
 _NGRAMS = "wec.features.ngrams:NGrams"
 _TERMS = "wec.features.terms:Terms"
+ENCODER = "wec.deep.encoder:Encoder"
 
 REPRESENTATIONS: Registry[Representation] = Registry(
     "representation",
@@ -20,5 +21,19 @@ REPRESENTATIONS: Registry[Representation] = Registry(
         ),
         "letters": (_NGRAMS, {"characters": True, "longest": 3, "keep_case": True, "limit": 1000}),
         "chars": (_NGRAMS, {"characters": True, "shortest": 4, "longest": 6, "limit": 400}),
+        "minilm": (
+            ENCODER,
+            {
+                "model": "sentence-transformers/all-MiniLM-L6-v2",
+                "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+            },
+        ),
+        "roberta": (
+            ENCODER,
+            {"model": "FacebookAI/roberta-base", "multilingual": "FacebookAI/xlm-roberta-base"},
+        ),
+        "text": ("wec.features.text:PlainText", {}),
+        "lm": ("wec.deep.ulmfit.parts:LanguageModel", {}),
     },
+    pretrained=ENCODER,
 )

@@ -5,31 +5,34 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from wec.bundle import Arrays
+from wec.features.protocol import Features
 
 Output = Literal["probabilities", "logits", "margins"]
-Scorer = Callable[[csr_array], np.ndarray]
+Scorer = Callable[[Features], np.ndarray]
 
 
 @dataclass(frozen=True)
 class Sample:
     """The rows that one fit may learn from. It holds no label of any other row."""
 
-    features: csr_array  # of the whole corpus, shared between fits: never change it
+    features: Features  # of the whole corpus, shared between fits: never change it
     rows: np.ndarray
     labels: np.ndarray  # one for each of `rows`; every value from 0 to n_classes - 1 occurs
     n_classes: int  # at least 2
     seed: int
 
-    def matrix(self) -> csr_array:
+    def matrix(self) -> Features:
         """A copy of the sample's own rows."""
         return self.features[self.rows]
 
 
 class Learner(Protocol):
-    """A fitted learner is plain arrays, so what is scored is exactly what is saved."""
+    """A fitted learner is plain arrays, so what is scored is exactly what is saved.
+
+    Its features are a `csr_array`, unless it is one of the built-in deep learners.
+    """
 
     @property
     def output(self) -> Output:

@@ -4,6 +4,11 @@ from wec.learners.protocol import Learner
 from wec.registry import Registry
 
 _NAIVE_BAYES = "wec.learners.naive_bayes:NaiveBayes"
+_TRANSFORMER = "wec.deep.transformer:Transformer"
+_ULMFIT = "wec.deep.ulmfit.parts:ULMFiT"
+
+# The one representation that each kind of network reads.
+OWN_REPRESENTATION = {_TRANSFORMER: "text", _ULMFIT: "lm"}
 
 LEARNERS: Registry[Learner] = Registry(
     "learner",
@@ -15,7 +20,26 @@ LEARNERS: Registry[Learner] = Registry(
         "lr": ("wec.learners.logistic:Logistic", {}),
         "rf": ("wec.learners.forest:Forest", {}),
         "xgb": ("wec.learners.boosted_trees:BoostedTrees", {}),
+        "head": ("wec.learners.head:Head", {}),
+        "transformer": (
+            _TRANSFORMER,
+            {"model": "FacebookAI/roberta-base", "multilingual": "FacebookAI/xlm-roberta-base"},
+        ),
+        "bert": (
+            _TRANSFORMER,
+            {
+                "model": "google-bert/bert-base-uncased",
+                "multilingual": "google-bert/bert-base-multilingual-cased",
+                "folds": None,
+                "epochs": 3,
+                "min_steps": 0,
+                "learning_rate": 2e-5,
+                "frozen": 0.0,
+            },
+        ),
+        "ulmfit": (_ULMFIT, {}),
     },
+    pretrained=_TRANSFORMER,
 )
 
 

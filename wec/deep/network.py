@@ -1,0 +1,100 @@
+"""A Hugging Face network, from a folder or from a model file. Only transformers' own code runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from wec.bundle import Arrays
+from wec.deep import hub
+from wec.deep.arrays import json_array, json_value, weight_arrays, weight_tensors
+from wec.errors import InputError, ModelFileError, WecError
+
+# With these a configuration names code to fetch, or other files to read.
+_NEVER = ("auto_map", "_implementation", "quantization_config", "kernel", "transformers_weights")
+
+
+def architecture(folder: Path, classes: int | None = None, **changes: Any) -> tuple[Any, Any]:
+    """The class and the configuration of the bare network, or of a classifier of `classes`."""
+    values = hub.read_json(folder / "config.json") | changes
+    if classes:
+        values |= {"id2label": dict(enumerate(map(str, range(classes)))), "label2id": None}
+        values |= {"num_labels": classes, "problem_type": None}
+    return _architecture(values, classifier=bool(classes))
+
+
+def from_folder(folder: Path, classes: int | None = None, **changes: Any) -> Any:
+    kind, config = architecture(folder, classes, **changes)
+    with loading(folder):
+        return kind.from_pretrained(
+            folder, config=config, dtype=torch.float32, ignore_mismatched_sizes=bool(classes)
+        )
+
+
+def to_arrays(network: Any) -> Arrays:
+    config = {name: value for name, value in network.config.to_dict().items() if name[0] != "_"}
+    return {"config": json_array(config), **weight_arrays(network)}
+
+
+def from_arrays(arrays: Arrays, *, classifier: bool) -> Any:
+    kind, config = _architecture(json_value(arrays["config"]), classifier=classifier)
+    with loading("the saved network"):
+        network, report = kind.from_pretrained(
+            None,
+            config=config,
+            state_dict=weight_tensors(arrays),
+            dtype=torch.float32,
+            output_loading_info=True,
+        )
+    if report["missing_keys"]:
+        raise ModelFileError(
+            f"This release of transformers expects other weights of {config.model_type} than "
+            f"were saved. Install transformers {config.transformers_version}, or train again."
+        )
+    return network.eval()
+
+
+def _architecture(values: dict[str, Any], *, classifier: bool) -> tuple[Any, Any]:
+    name = values.get("model_type")
+    if name not in transformers.CONFIG_MAPPING:
+        raise InputError(
+            f"transformers has no architecture {name!r}, and wec never runs a model's own code. "
+            "Choose another model, or upgrade transformers."
+        )
+    safe = {key: value for key, value in values.items() if not any(w in key for w in _NEVER)}
+    config = transformers.CONFIG_MAPPING[name].from_dict(safe)
+    kinds = (
+        [transformers.MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING]
+        if classifier
+        else [transformers.MODEL_FOR_TEXT_ENCODING_MAPPING, transformers.MODEL_MAPPING]
+    )
+    for mapping in kinds:
+        if type(config) in mapping:
+            kind = mapping[type(config)]
+            kind = kind[0] if isinstance(kind, tuple) else kind
+            if kind.main_input_name == "input_ids":
+                return kind, config
+    raise InputError(f"A {name} model cannot {'classify' if classifier else 'encode'} texts.")
+
+
+@contextmanager
+def loading(what: object) -> Iterator[None]:
+    """No reports on unused weights, no progress bars, and one line if the files are bad."""
+    logging = transformers.logging
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    except (WecError, MemoryError):
+        raise
+    except Exception as error:  # transformers, tokenizers and safetensors each have their own
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(f"Cannot load {what}: {reason}") from error
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()

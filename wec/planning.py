@@ -1,0 +1,57 @@
+"""Decides which pretrained models a run starts from, and what the user is told of them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from wec.deep.language import is_english
+from wec.deep.part import DeepPart, Pretrained
+from wec.members import Member
+from wec.settings import Settings
+
+_SAMPLE = 2000  # texts that are enough to tell a language or a share
+
+
+def plan_members(settings: Settings, texts: Sequence[str] = ()) -> tuple[list[Member], list[str]]:
+    """The members, each with the exact model that it starts from, and notes on that choice."""
+    options = {name: dict(own) for name, own in settings.options.items()}
+    members = [Member.named(name, options) for name in settings.members]
+    parts = {name: part for member in members for name, part in deep_parts(member)}
+    foreign = bool(parts) and not is_english(spread_sample(texts))
+    notes = []
+    for name, part in parts.items():
+        own = options.setdefault(name, {})
+        if foreign and isinstance(part, Pretrained) and part.multilingual and "model" not in own:
+            notes.append(
+                f"The texts do not look English, so {name} uses the multilingual "
+                f"{part.multilingual}. Its option `model` overrides this."
+            )
+            part = part.model_copy(update={"model": part.multilingual, "revision": None})
+        own |= part.pin()
+    return [Member.named(name, options) for name in settings.members], notes
+
+
+def deep_parts(member: Member) -> Iterator[tuple[str, DeepPart]]:
+    if member.is_deep:
+        yield from ((n, part) for n, part in member.parts.items() if isinstance(part, DeepPart))
+
+
+def long_text_notes(member: Member, texts: Sequence[str]) -> list[str]:
+    notes = []
+    for name, part in deep_parts(member):
+        share, treatment = part.long_texts(spread_sample(texts))
+        if share:
+            notes.append(f"{max(share, 0.001):.1%} of the texts exceed {name}'s {treatment}.")
+    return notes
+
+
+def fold_count(member: Member, settings: Settings) -> int:
+    """A costly member may use fewer folds than the run."""
+    own: Mapping[str, Any] = vars(member.parts[member.learner]) if member.is_deep else {}
+    return min(own.get("folds") or settings.folds, settings.folds)
+
+
+def spread_sample(texts: Sequence[str]) -> list[str]:
+    rows = np.linspace(0, len(texts) - 1, min(len(texts), _SAMPLE)).round().astype(int)
+    return [texts[row] for row in rows]
