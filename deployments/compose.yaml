@@ -50,10 +50,10 @@ services:
       retries: 30
 
   s3:
-    image: chrislusf/seaweedfs:SEAWEED_VERSION
+    image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
     # Only the S3 port asks for keys, so the other ports stay inside this container.
-    command: [server, -dir=/data, -ip=127.0.0.1, -ip.bind=127.0.0.1, -s3, -s3.ip.bind=0.0.0.0, -s3.port.iceberg=0]
+    command: [server, -dir=/data, -ip=127.0.0.1, -ip.bind=127.0.0.1, -s3, -s3.ip.bind=0.0.0.0, -s3.port.iceberg=0, -master.telemetry=false]
     environment: *s3-keys
     ports:
       - 127.0.0.1:8333:8333

@@ -23,7 +23,7 @@ class Job:
 
     title: str
     address: str
-    identity: object  # what goes into the addresses of later steps
+    identity: object  # what goes into the addresses of later steps; with None, they do not wait
     outcome: Any  # a Prefect state, or a future of one
 
     def only(self, *identity: object) -> "Job":
@@ -140,4 +140,4 @@ def _replacing_jobs(value: Any, by: Callable[[Job], object]) -> Any:
 def _jobs(inputs: dict[str, Any]) -> list[Job]:
     found: list[Job] = []
     _replacing_jobs(inputs, found.append)
-    return found
+    return [job for job in found if job.identity is not None]

@@ -19,6 +19,7 @@ _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "dateutil": "python-dateutil",
     "xgboost": "xgboost-cpu",
+    "yaml": "pyyaml",
 }
 _LIBRARIES = ("numpy", "scipy", "sklearn", "numba", "xgboost", "torch", "transformers", "prefect")
 

@@ -116,4 +116,6 @@ def changed(given: dict[str, Any], usual: dict[str, Any]) -> list[str]:
 def _one_or_list(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [str(each) for each in value]
-    return [] if value is None else value if isinstance(value, dict) else [str(value)]
+    if value is None or isinstance(value, dict):
+        return value or []
+    return [str(value)]
