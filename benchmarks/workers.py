@@ -81,9 +81,7 @@ def main() -> None:
                 before = scheduler.memory_info().rss
                 seconds[workers] = fitting_seconds(data, store=str(folder / "store"), **settings)
                 grown = (scheduler.memory_info().rss - before) / 1e6
-            print(
-                f"{workers}: {seconds[workers]:.1f} s of fitting; the scheduler grew {grown:.0f} MB."
-            )
+            print(f"{workers}: {seconds[workers]:.1f} s fitting; scheduler grew {grown:.0f} MB.")
     print(f"Two workers are {seconds[1] / seconds[2]:.2f} times as fast as one.")
 
 

@@ -25,9 +25,10 @@ _CONFIG = {
 
 
 class _Worker(Worker):
-    async def close(self, *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
+    async def close(self, *arguments: Any, **options: Any) -> Any:
         """After Ctrl-C or a failure, nobody wants the running fits."""
-        return await super().close(*arguments, **options | {"executor_wait": False})
+        options["executor_wait"] = False
+        return await super().close(*arguments, **options)
 
 
 @contextmanager

@@ -43,8 +43,7 @@ def local_server(
 ) -> Iterator[tuple[str, str]]:
     """Yields the API's address and its password. With a port, a new server is a lasting one."""
     private_folder(home)
-    if shutil.disk_usage(home).free < _LEAST_FREE_BYTES:
-        raise disk_is_full(home)
+    _check_room(home)
     with ExitStack() as stack:
         # Two servers that create one database at once would trip over each other.
         with FileLock(home / server.STARTING):
@@ -57,7 +56,16 @@ def local_server(
                 lock = home / server.USERS / f"{secrets.token_hex(8)}.lock"
                 stack.callback(lock.unlink, missing_ok=True)
                 stack.enter_context(FileLock(lock))
-        yield url, password
+        try:
+            yield url, password
+        except WecError:
+            _check_room(home)  # the server reports a full disk as just an error of its own
+            raise
+
+
+def _check_room(home: Path) -> None:
+    if shutil.disk_usage(home).free < _LEAST_FREE_BYTES:
+        raise disk_is_full(home)
 
 
 def _password(home: Path) -> str:

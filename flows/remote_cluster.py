@@ -53,9 +53,9 @@ def remote_client(address: str, store: Store, lease: str) -> Iterator[Client]:
             raise WecError(f"The Dask cluster {address} has no workers.") from error
         _check_versions(client)
         answers = client.run(_in_thread, _check_reach, context, store, lease, on_error="return")
-        for worker, error in answers.items():
-            if error:
-                raise WecError(f"The worker {worker} is not ready. {error}")
+        for worker, fault in answers.items():
+            if fault:
+                raise WecError(f"The worker {worker} is not ready. {fault}")
         client.register_plugin(_OneThread())
         yield client
         with suppress(OSError):

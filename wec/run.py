@@ -1,7 +1,7 @@
 """The settings of one run."""
 
 import os
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
@@ -89,8 +89,10 @@ class Scoring(Places):
     encoding: str | None = Field(None, description="Text encoding. Detected if left empty.")
     shard_rows: int = Field(20_000, ge=1, description="Most rows that one task labels.")
 
-    # The same one-line errors as for training.
-    of = classmethod(Settings.of.__func__)  # type: ignore[attr-defined]
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> Self:
+        """Validate, with the same one-line errors as for training."""
+        return Settings.of.__func__(cls, values)  # type: ignore[attr-defined]
 
     @property
     def reading(self) -> Reading:
