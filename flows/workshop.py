@@ -114,14 +114,10 @@ class OnCluster:
             return Cost()
         if time.time() > deadline:
             raise OutOfTimeError
-        job = self._runner.start(
-            estimate,
-            f"estimate {member}",
-            gpu=member.is_deep,
-            deadline=self._until(deadline),
-            # A timing holds for one machine at one moment, so it is never taken from the cache.
-            **self.about(member) | {"code": str(time.time())},
-        )
+        inputs = self.about(member)
+        # A timing holds for one machine at one moment, so it is never taken from the cache.
+        inputs.update(code=str(time.time()), deadline=self._until(deadline))
+        job = self._runner.start(estimate, f"estimate {member}", gpu=member.is_deep, **inputs)
         self._runner.wait(job)
         return Cost(**self._runner.store.read(job.address).info)
 
@@ -134,8 +130,8 @@ class OnCluster:
     def test_share(self) -> float:
         if not self._run.test:
             return 0.0
-        inputs = files(self._run.test, self._run) | {"corpus": self._corpus}
-        job = self._runner.start(ingest_test, "ingest test", here=True, **inputs)
+        own = files(self._run.test, self._run)
+        job = self._runner.start(ingest_test, "ingest test", here=True, corpus=self._corpus, **own)
         batches = self._runner.store.read(job.address).info["batches"]
         size = sum(len(text) for texts, _ in batches for text in texts)
         return size / max(1, sum(map(len, self._texts)))

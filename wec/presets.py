@@ -30,7 +30,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 PRESETS["balanced"] = PRESETS["fast"] | {
-    "members": [*PRESETS["fast"]["members"], "head:minilm", "head:roberta"]
+    "members": [*PRESETS["fast"]["members"], "head:mpnet", "head:roberta"]
 }
 PRESETS["best"] = PRESETS["balanced"] | {
     "members": [*PRESETS["balanced"]["members"], "transformer:text"]

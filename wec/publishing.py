@@ -24,7 +24,7 @@ def build_model(
     """Members without weight are left out, so that prediction does not pay for them."""
     weighted = combiner.weights.any(axis=1)
     places = np.flatnonzero(weighted) if weighted.any() else np.arange(len(members))
-    kept = [members[place] for place in places]
+    kept = [members[place] for place in places.tolist()]
     representations = dict.fromkeys(member.representation for member in kept)
     return Model(
         classes,

@@ -23,9 +23,14 @@ _RESERVED_SHARE = 0.05  # of the limit, for the weight search
 class Workshop(Protocol):
     """Where members are fitted: in this process, or on a cluster."""
 
-    rows: int
     workers: int  # that run a member's folds side by side
-    test_share: float  # the test texts' size over the training texts'
+
+    @property
+    def rows(self) -> int: ...
+
+    @property
+    def test_share(self) -> float:
+        """The test texts' size over the training texts'."""
 
     def cost(self, member: Member, deadline: float) -> Cost:
         """Of all the member's work, or nothing if that is cached."""

@@ -20,7 +20,7 @@ Batch = TypeVar("Batch")
 
 @dataclass(frozen=True)
 class Group:
-    parameters: list[nn.Parameter]
+    parameters: Sequence[Tensor]
     rate: float  # the highest learning rate
     first_epoch: int = 0  # frozen until then
     decay: float = 0.01

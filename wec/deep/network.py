@@ -58,7 +58,7 @@ def from_arrays(arrays: Arrays, *, classifier: bool) -> Any:
 
 
 def _architecture(values: dict[str, Any], *, classifier: bool) -> tuple[Any, Any]:
-    name = values.get("model_type")
+    name = str(values.get("model_type"))
     if name not in transformers.CONFIG_MAPPING:
         raise InputError(
             f"transformers has no architecture {name!r}, and wec never runs a model's own code. "
@@ -73,7 +73,7 @@ def _architecture(values: dict[str, Any], *, classifier: bool) -> tuple[Any, Any
     )
     for mapping in kinds:
         if type(config) in mapping:
-            kind = mapping[type(config)]
+            kind: Any = mapping[type(config)]
             kind = kind[0] if isinstance(kind, tuple) else kind
             if kind.main_input_name == "input_ids":
                 return kind, config

@@ -6,6 +6,7 @@ from wec.registry import Registry
 _NGRAMS = "wec.features.ngrams:NGrams"
 _TERMS = "wec.features.terms:Terms"
 ENCODER = "wec.deep.encoder:Encoder"
+_ANY_LANGUAGE = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
 
 REPRESENTATIONS: Registry[Representation] = Registry(
     "representation",
@@ -21,16 +22,15 @@ REPRESENTATIONS: Registry[Representation] = Registry(
         ),
         "letters": (_NGRAMS, {"characters": True, "longest": 3, "keep_case": True, "limit": 1000}),
         "chars": (_NGRAMS, {"characters": True, "shortest": 4, "longest": 6, "limit": 400}),
-        "minilm": (
-            ENCODER,
-            {
-                "model": "sentence-transformers/all-MiniLM-L6-v2",
-                "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-            },
-        ),
+        "minilm": (ENCODER, {"model": "sentence-transformers/all-MiniLM-L6-v2", **_ANY_LANGUAGE}),
+        "mpnet": (ENCODER, {"model": "sentence-transformers/all-mpnet-base-v2", **_ANY_LANGUAGE}),
         "roberta": (
             ENCODER,
-            {"model": "FacebookAI/roberta-base", "multilingual": "FacebookAI/xlm-roberta-base"},
+            {
+                "model": "FacebookAI/roberta-base",
+                "multilingual": "FacebookAI/xlm-roberta-base",
+                "layers": 8,  # of 12: better out of fold, and faster
+            },
         ),
         "text": ("wec.features.text:PlainText", {}),
         "lm": ("wec.deep.ulmfit.parts:LanguageModel", {}),

@@ -16,7 +16,7 @@ class Head(BaseModel, Linear):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
     output: ClassVar[Output] = "logits"  # type: ignore[misc]
 
-    cost: float = Field(10.0, gt=0)
+    cost: float = Field(3.0, gt=0)
 
     def fit(self, sample: Sample) -> Arrays:
         vectors, rows = sample.matrix(), np.arange(len(sample.labels))
