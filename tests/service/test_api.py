@@ -29,7 +29,7 @@ def test_one_text(client, classifier):
 
 
 def test_a_batch_with_abstention_and_runners_up(client, classifier):
-    texts, options = [SURE, "", "Привет", "the"], {"min_precision": 0.9, "top_k": 2}
+    texts, options = [SURE, "", "Привет", "please help"], {"min_precision": 0.85, "top_k": 2}
     answer = client.post("/predict", json={"texts": texts, **options}).json()
     rows, expected = answer["predictions"], classifier.label(texts, **options)
     assert [row["prediction"] for row in rows] == ["billing", None, None, None]

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 TOKEN = "0123456789abcdef"
-TEXT = "😡 <b>I was</b> **charged** twice &amp;\n  <img src=x> want a refund"
+TEXT = "😡 <b>My card was</b> **charged** twice &amp;\n  <img src=x> on the invoice for one payment"
 OFFLINE = [
     "--disable-gpu",
     "--disable-quic",

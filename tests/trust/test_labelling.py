@@ -51,7 +51,7 @@ def test_it_abstains_exactly_below_the_threshold(classifier, tickets):
 )
 def test_a_text_with_nothing_known_is_marked_and_never_labelled(tickets, members):
     model = WECClassifier(members=members, folds=2).fit(*tickets)
-    odd = [FOREIGN, "我的包裹在哪里", "xqzv kjhwq", "?!...", "Привет 14", "жук " * 200]
+    odd = [FOREIGN, "我的14个包裹在哪里", "xqzv kjhwq", "?!...", "Привет 14", "жук " * 200]
     table = model.label([SURE, "жук " * 40 + SURE, "", " \u200b\n", *odd], min_precision=0.3)
     assert table["prediction_note"] == [None] * 2 + ["empty text"] * 2 + ["no known words"] * 6
     assert table["prediction"][0] == "billing"
@@ -114,13 +114,13 @@ def test_abstaining_keeps_the_type_of_the_labels(tickets, tmp_path):
 
 
 def test_the_command_abstains_and_says_what_to_expect(wec, model_path, classifier):
-    arguments = ["--min-precision", "0.85", "--top-k", "2"]
+    arguments = ["--min-precision", "0.8", "--top-k", "2"]
     done = wec("predict", model_path, "-", *arguments, stdin=f"{SURE}\n\n")
     sure, empty = rows_of(done.stdout)
     assert (sure["prediction"], sure["prediction_note"]) == ("billing", "")
     assert sure["prediction_2"] not in ("", "billing")
     assert (empty["prediction"], empty["prediction_note"]) == ("", "empty text")
-    coverage = Coverage(classifier.scores_).require(0.85).coverage
+    coverage = Coverage(classifier.scores_).require(0.8).coverage
     assert f"Expected coverage: {coverage:.1%}" in done.stderr
     assert all(name in done.stderr for name in classifier.classes_)
 

@@ -109,8 +109,8 @@ def _matrix(counts: list[Counts], column_of: np.ndarray, idf: np.ndarray, shared
 
 @kernel
 def _tally(buckets: np.ndarray, frequency: np.ndarray) -> None:
-    for bucket in buckets:
-        frequency[uint32(bucket)] += 1
+    for entry in range(len(buckets)):
+        frequency[uint32(buckets[entry])] += 1
 
 
 @kernel

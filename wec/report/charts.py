@@ -38,7 +38,7 @@ def axis(values: Sequence[float], start: float, end: float, least_step: float = 
 class Cell(NamedTuple):
     row: int
     column: int
-    count: int
+    rows: int
     share: float  # of its row
 
 

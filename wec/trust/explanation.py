@@ -68,13 +68,10 @@ def explain(labeller: Labeller, text: str, top: int = 10) -> Explanation:
 def _votes(model: Model, text: str, label: int) -> list[Vote]:
     supports = np.exp(model.map(lambda logits: model.combiner.log_supports(logits).T, [text])[0])
     weights = model.combiner.weights[:, label]
-    shares = weights / (weights.sum() or 1)
-    return [
-        Vote(name, model.classes[own.argmax()], *rounded(np.r_[own.max(), own[label]]).tolist(), w)
-        for name, own, w in zip(
-            model.members, supports, shares.astype(float).round(4).tolist(), strict=True
-        )
-    ]
+    shares = (weights / (weights.sum() or 1)).astype(float).round(4).tolist()
+    votes = [model.classes[number] for number in supports.argmax(axis=1)]
+    confidence, support = rounded(np.array([supports.max(axis=1), supports[:, label]])).tolist()
+    return list(map(Vote, model.members, votes, confidence, support, shares))
 
 
 def _effects(model: Model, text: str, label: int) -> list[Word]:

@@ -18,7 +18,8 @@ UNKNOWN = "no known words"
 
 _CHANCE = 0.002  # matches that hashing alone would give more often than this are no evidence
 _OPENING = 60  # characters that settle most texts, at little cost
-_NUMBER = re.compile(r"\b\d+\b")
+# Digits that are not part of a word. Beside an ideograph, they stand alone.
+_NUMBER = re.compile(r"(?<![\dA-Za-z\u00c0-\u0dff])\d+(?![\dA-Za-z\u00c0-\u0dff])")
 
 Knows = Callable[[Sequence[str]], np.ndarray]
 
@@ -35,7 +36,7 @@ class Vocabulary:
     def notes(self, texts: Sequence[str]) -> list[str | None]:
         """For each text EMPTY, UNKNOWN or None."""
         known = self._knows([_opening(text) for text in texts])
-        again = [row for row in np.flatnonzero(~known) if len(texts[row]) > _OPENING]
+        again = [row for row in np.flatnonzero(~known).tolist() if len(texts[row]) > _OPENING]
         known[again] = self._knows([texts[row] for row in again])
         return [
             EMPTY if _is_blank(text) else None if is_known else UNKNOWN

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wec.cli import flags
+from wec.cli import flags, places
 from wec.cli.terminal import say
 
 
@@ -29,9 +29,11 @@ def audit(
     members: Annotated[str | None, Option(metavar="LIST", help="As in train.")] = None,
     folds: Annotated[int | None, Option(metavar="N", help="As in train.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="As in train.")] = None,
+    metric: Annotated[str | None, Option(metavar="NAME", help="As in train.")] = None,
+    time_limit: Annotated[str | None, Option(metavar="TIME", help="As in train.")] = None,
     escape_formulas: flags.EscapeFormulas = True,
     store: flags.Store = None,
-    cluster: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
+    cluster: places.Cluster = None,
     config: Annotated[
         str | None, Option(metavar="RUN.yaml", help="A run file. Flags override it.")
     ] = None,
