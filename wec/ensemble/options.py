@@ -28,6 +28,9 @@ class Search(BaseModel):
         "log: add the logarithms of calibrated supports, starting from a regularised fit.",
     )
     drop_below: float = Field(
-        0.0, ge=0, lt=1, description="Log pooling drops members with less of the total weight."
+        0.0,
+        ge=0,
+        lt=1,
+        description="Log pooling drops members with less than this share of the say.",
     )
     swarm: Swarm = Field(Swarm(), description="The particle swarm's size and constants.")

@@ -19,7 +19,9 @@ def smooth_start(
     shared, _, bias = _fit(logs, labels, np.full(members, 1 / members), np.zeros(classes), 0)
     if not shared.any():  # no member beats chance, so none deserves more trust
         return np.full((members, classes), 1 / members), np.zeros(classes)
-    kept = shared >= min(drop_below * shared.sum(), shared.max())
+    # A useless member is calibrated to even supports, and then any weight leaves it no say.
+    say = shared * np.ptp(logs, axis=0).mean(axis=1)
+    kept = say >= min(drop_below * say.sum(), say.max())
     shared, offsets, bias = _fit(logs[:, kept], labels, shared[kept], bias, classes)
     weights = np.zeros((members, classes))
     weights[kept] = np.maximum(shared[:, None] + offsets, 0)

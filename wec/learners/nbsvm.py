@@ -23,7 +23,7 @@ class NBSVM(SVM):
         inside += self.smoothing
         outside += self.smoothing
         ones = np.ones(len(inside), np.float32)
-        ratios = inside * ((ones @ outside) / (ones @ inside))
+        ratios = inside * ((ones @ outside) / np.maximum(ones @ inside, self.smoothing))
         ratios /= outside
         # Scaling by the root of the ratio scores better out of fold than by the ratio itself.
         return self.fit_scaled(sample, np.abs(np.log(ratios, out=ratios).T, order="C"))
