@@ -30,13 +30,16 @@ def stock(split: Split) -> tuple[float, float]:
     for kind in (CountVectorizer, TfidfVectorizer):
         vectorizer = kind(stop_words="english", max_features=5000)
         matrix = vectorizer.fit_transform(split.texts)
+        matrix.sort_indices()  # libsvm would do it in place, and joblib shares arrays read-only
         members += [(vectorizer, matrix, learner) for learner in stock_learners()]
     folds = StratifiedKFold(10, shuffle=True, random_state=0)
     supports = [
         cross_val_predict(learner, matrix, labels, cv=folds, method="predict_proba", n_jobs=-1)
         for _, matrix, learner in members
     ]
-    fitted = Parallel(-1)(delayed(learner.fit)(matrix, labels) for _, matrix, learner in members)
+    fitted = Parallel(-1, max_nbytes=None)(
+        delayed(learner.fit)(matrix, labels) for _, matrix, learner in members
+    )
     weights = one_particle_at_a_time(np.stack(supports, axis=1), labels)
     seconds = time.perf_counter() - began
     combined = sum(
