@@ -17,6 +17,7 @@ from wec.trust.labelling import Labeller
 
 MAX_CHARACTERS = 10_000  # words are sought in this much of a text
 MAX_TRIALS = 128  # shortened texts in each of two rounds
+_LEAST_EFFECT = 0.01
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ def explain(labeller: Labeller, text: str, top: int = 10) -> Explanation:
         answer["confidence"],
         answer[NOTE_COLUMN],
         _votes(model, text, label),
-        [word for word in words if word.effect > 0][:top],
-        [word for word in words if word.effect < 0][:top],
+        [word for word in words if word.effect >= _LEAST_EFFECT][:top],
+        [word for word in words if word.effect <= -_LEAST_EFFECT][:top],
         len(text) > MAX_CHARACTERS,
     )
 
