@@ -18,6 +18,7 @@ from wec.store import disk_is_full, private_folder
 PASSWORD = "password"
 STOP_SECONDS = 15
 _LEAST_FREE_BYTES = 8 * 2**20
+_DATABASE = "prefect.db"
 
 _SETTINGS = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
@@ -83,7 +84,7 @@ def _started(
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
     environment |= _SETTINGS | (_BRIEF_SETTINGS if port is None else {})
     environment |= {"PREFECT_HOME": str(home), "PREFECT_SERVER_API_AUTH_STRING": password}
-    log = home / "server.log"
+    log, is_new = home / "server.log", not (home / _DATABASE).exists()
     with log.open("a") as errors:
         process = subprocess.Popen(
             [sys.executable, "-P", server.__file__, *([] if port is None else [str(port)])],
@@ -100,15 +101,26 @@ def _started(
         meanwhile()
         if not (url := process.stdout.readline().strip()):
             raise WecError(f"The local Prefect server did not start. See {log}.")
+    except BaseException:
+        process.kill()
+        process.communicate()
+        for half_made in home.glob(f"{_DATABASE}*") if is_new else []:
+            half_made.unlink()
+        raise
+    try:
         yield url
     finally:
         process.stdin.close()
         process.stdout.close()
-        if port is None or not server.has_users(home):
-            try:
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(STOP_SECONDS)
-            finally:
-                if port is None or not server.has_users(home):
-                    process.kill()
-                    process.wait()
+        _wait_until_stopped(process, lambda: port is not None and server.has_users(home))
+
+
+def _wait_until_stopped(process: subprocess.Popen[str], is_used: Callable[[], bool]) -> None:
+    """A server that other commands use is left to stop after them."""
+    try:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0 if is_used() else STOP_SECONDS)
+    finally:
+        if not is_used():
+            process.kill()
+            process.wait()

@@ -65,15 +65,19 @@ def remote_client(address: str, store: Store, lease: str) -> Iterator[Client]:
 def _check_versions(client: Client) -> None:
     """Addresses name this process's code, so other code must not write to them."""
     here = library_versions()
-    for worker, there in client.run(library_versions, on_error="return").items():
+    answers = client.run(library_versions, on_error="return")
+    found = {f"The worker {worker}": there for worker, there in answers.items()}
+    try:
+        found["The scheduler"] = client.run_on_scheduler(library_versions)
+    except ImportError as error:
+        found["The scheduler"] = error
+    for who, there in found.items():
         if isinstance(there, Exception):
-            raise WecError(
-                f"The worker {worker} has no wec, or another version than {here['wec']}: {there!r}"
-            )
+            raise WecError(f"{who} has no wec, or another version than {here['wec']}: {there!r}")
         for name in [name for name in here if there.get(name, here[name]) != here[name]]:
             raise WecError(
-                f"The worker {worker} has {name} {there[name]}, and this machine has "
-                f"{here[name]}. Install the same version on both, and restart the worker."
+                f"{who} has {name} {there[name]}, and this machine has {here[name]}. "
+                "Install the same version on both, and restart it."
             )
 
 

@@ -127,6 +127,16 @@ def test_a_schedule_fires_and_can_be_rerun_with_other_parameters(
         assert not psutil.wait_procs(family, 20)[1] and "Traceback" not in serving.output()
 
 
+def test_ctrl_c_leaves_no_half_made_database(project, tickets_csv, background, until):
+    with background([BIN / "wec", "train", tickets_csv], project) as training:
+        until(lambda: list(project.glob(".wec/prefect/prefect.db")))
+        family = psutil.Process(training.pid).children(recursive=True)
+        training.send_signal(signal.SIGINT)
+        assert (training.wait(60), training.output()) == (130, "")
+        assert not psutil.wait_procs(family, 1)[1]
+    assert not list(project.glob(".wec/prefect/prefect.db*"))
+
+
 def test_stopped_and_failed_runs_end_at_once_and_the_ui_has_them(
     project, gate, tickets_csv, background, until
 ):
