@@ -21,7 +21,7 @@ from wec.store import Store
 @step()
 def ingest(store: Store, sources: list[str], reading: dict[str, Any], content: str) -> Bundle:
     """Read and check the training files."""
-    corpus = read_corpus(sources, Reading(**reading))
+    corpus = read_corpus(sources, Reading(**reading)).in_fixed_order()
     _check_unchanged(sources, reading, content)
     classes, labels = number_labels(corpus.labels)
     info = {

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from wec.data.corpus import Corpus
 from wec.data.in_memory import as_groups, as_labels, as_texts, as_times
 from wec.model import Model
 from wec.model_file import read_model, write_model
@@ -65,14 +66,13 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         settings = Settings.of({name: getattr(self, name) for name in Settings.model_fields})
         texts = as_texts(X)
         labels, label_dtype = as_labels(y, len(texts))
-        model = train(
+        rows = Corpus(
             texts,
             labels,
-            settings,
             None if groups is None else as_groups(groups, len(texts)),
             None if times is None else as_times(times, len(texts)),
-            self._threads,
-        )
+        ).in_fixed_order()
+        model = train(rows.texts, rows.labels, settings, rows.groups, rows.times, self._threads)
         return self._adopt(replace(model, label_dtype=label_dtype))
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:

@@ -14,7 +14,7 @@ from wec.cli.terminal import say
 from wec.errors import WecError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for _, name, _ in pkgutil.iter_modules(commands.__path__):
+for name in (module.name for module in pkgutil.iter_modules(commands.__path__)):
     command = pkgutil.resolve_name(f"{commands.__name__}.{name}:{name}")
     if isinstance(command, typer.Typer):
         app.add_typer(command, name=name)

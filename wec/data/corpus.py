@@ -1,6 +1,6 @@
 """The validated, labelled texts that training starts from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -28,3 +28,12 @@ class Corpus:
     numbers: list[int] = field(default_factory=list, compare=False)  # and its row there
     columns: Columns | None = None
     notes: list[str] = field(default_factory=list)  # what the reader chose, merged or left out
+
+    def in_fixed_order(self) -> "Corpus":
+        """Sorted by content, so that the order of a file's rows has no say in the model."""
+        names = list(map(str, self.labels))
+        order = sorted(range(len(names)), key=lambda row: (self.texts[row], names[row]))
+        by_row = ("texts", "labels", "groups", "times", "files", "numbers")
+        lists = {name: values for name in by_row if (values := getattr(self, name))}
+        moved: dict[str, Any] = {name: [lists[name][row] for row in order] for name in lists}
+        return replace(self, **moved)

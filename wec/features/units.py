@@ -75,8 +75,8 @@ def _cut(
     start = 0
     for text in range(len(ends)):
         last = offsets[text]
-        units[last] = unit = EDGE
-        previous = _SPACE
+        units[last] = unit = np.int64(EDGE)
+        previous = np.int64(_SPACE)
         letters = 0
         for at in range(uint64(start), uint64(ends[text])):
             entry = np.int64(table[codes[at]])
@@ -92,7 +92,7 @@ def _cut(
             elif last - offsets[text] >= limit:
                 break
             elif kind != _SPACE or (characters and previous != _SPACE):
-                unit = EDGE if kind == _SPACE else code
+                unit = np.int64(EDGE) if kind == _SPACE else code
                 last += 1
                 letters = 1
             units[uint64(last)] = unit

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from wec.errors import InputError
-from wec.trust.curves import EVEN_ODDS
 
 RISK = 0.05  # the chance that the chosen threshold falls short of the precision asked for
 
@@ -54,10 +53,7 @@ class Coverage:
         from scipy.special import bdtr  # imported late, as it would slow every prediction
 
         chances = bdtr(self.labelled - self.right, self.labelled, 1 - precision)
-        if precision > EVEN_ODDS:
-            # Labels that are probably wrong may be few enough now, but they multiply with drift.
-            chances = chances[np.array(self._table["thresholds"]) >= EVEN_ODDS]
-        part = RISK / max(len(chances), 1)
+        part = RISK / len(chances)
         chosen, risk, has_begun = None, 0.0, False
         for step, chance in enumerate(chances):
             risk += part

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-EVEN_ODDS = 0.5
 MAX_CONFUSIONS = 3000
 _RELIABILITY_BINS = 10
 
@@ -50,14 +49,13 @@ def _coverage(
 ) -> dict[str, Any]:
     """For each falling threshold and predicted class, the rows that reach it and the right ones.
 
-    The thresholds are even odds and quantiles of the confidence, so no label has a say in them.
+    The thresholds are zero and quantiles of the confidence, so no label has a say in them.
     """
     steps = np.clip(4000 // classes, 20, 100)
     places = np.arange(steps) * len(confidence) // steps
     ordered = np.sort(confidence)
     quantiles = ordered[places][ordered[places] > ordered[0]]
-    lowest = 0 if ordered[0] < EVEN_ODDS else EVEN_ODDS
-    rising = np.unique([lowest, min(EVEN_ODDS, ordered[-1]), *quantiles])
+    rising = np.unique([0, *quantiles])
     cells = (len(rising) - np.searchsorted(rising, confidence, "right")) * classes + predicted
 
     def table(cells: np.ndarray) -> list[list[int]]:
