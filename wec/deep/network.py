@@ -14,7 +14,7 @@ from wec.deep.arrays import json_array, json_value, weight_arrays, weight_tensor
 from wec.errors import InputError, ModelFileError, WecError
 
 # With these a configuration names code to fetch, or other files to read.
-_NEVER = ("auto_map", "_implementation", "quantization_config", "kernel", "transformers_weights")
+_NEVER = ("auto_map", "_implementation", "quantization_config", "transformers_weights")
 
 
 def architecture(folder: Path, classes: int | None = None, **changes: Any) -> tuple[Any, Any]:
