@@ -56,7 +56,7 @@ def infer(
     results = None
     with hardware.turn(), torch.inference_mode(), hardware.autocast(precision):
         for _, rows in paced(batches, lambda rows: widths[rows].sum()):
-            output = forward(*padded([pieces[row] for row in rows], pad, step))
+            output = forward(*padded([pieces[row] for row in rows.tolist()], pad, step))
             if results is None:
                 results = np.zeros((len(pieces), output.shape[1]), np.float32)
             results[rows] = output.float().cpu().numpy()
