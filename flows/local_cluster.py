@@ -10,6 +10,7 @@ from typing import Any
 import dask
 import scipy.linalg  # noqa: F401 (its BLAS must be loaded before it can be limited)
 from distributed import Client, Scheduler, SpecCluster, Worker
+from distributed.comm.inproc import global_manager
 from prefect_dask.client import PrefectDaskClient
 from threadpoolctl import threadpool_limits
 
@@ -33,6 +34,8 @@ class _Worker(Worker):
 
 @contextmanager
 def local_client(resources: dict[str, int]) -> Iterator[Client]:
+    # Or Dask would look up the route to a public address, only to name its in-process ones.
+    global_manager._ip = global_manager._ip or "127.0.0.1"
     # LocalCluster cannot keep a worker's HTTP port off the network, so the parts are named.
     private = {"protocol": "inproc://", "dashboard_address": "127.0.0.1:0", "dashboard": False}
     size = {"nthreads": cores(), "memory_limit": None, "resources": resources}
