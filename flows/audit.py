@@ -11,8 +11,8 @@ from flows.fitting import start_fitting
 from flows.inputs import start_ingest
 from flows.parameters import takes_fields_of
 from flows.runner import Runner
+from flows.weighing import start_validation
 from tasks.audit import audit_labels
-from tasks.search import validate
 from wec.data.destination import write_rows
 from wec.data.values import counted
 from wec.store import Store
@@ -36,16 +36,7 @@ def _audit(runner: Runner, run: AuditRun) -> dict[str, Any]:
     store, start = runner.store, runner.start
     corpus, info = start_ingest(runner, run)
     fitting = start_fitting(runner, run, corpus, info)
-    validation = start(
-        validate,
-        "validate",
-        by_time=fitting.by_time,
-        members=list(fitting.fitted),
-        classes=info["classes"],
-        support=fitting.support,
-        settings=run.search.model_dump(),
-        seed=run.seed,
-    )
+    validation = start_validation(runner, run, fitting, info["classes"])
     runner.wait()
     audited = start(audit_labels, "audit labels", here=True, corpus=corpus, validation=validation)
 

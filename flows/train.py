@@ -16,9 +16,9 @@ from flows.inputs import files, start_ingest
 from flows.parameters import takes_fields_of
 from flows.promotion import Contest, Trained, keep_version
 from flows.runner import Runner
+from flows.weighing import start_search, start_validation
 from tasks.ingest import ingest_test
 from tasks.publish import evaluate, publish
-from tasks.search import search_weights, validate
 from wec.model_file import from_bundle
 from wec.preflight import check_run
 from wec.run import Run
@@ -52,20 +52,8 @@ def _train(runner: Runner, run: Run, contest: Contest | None) -> dict[str, Any]:
         test = start(ingest_test, "ingest test", here=True, corpus=corpus, **files(run.test, run))
     fitting = start_fitting(runner, run, corpus, info)
     notes = info["notes"] + fitting.notes
-    searching: dict[str, Any] = {
-        "support": fitting.support,
-        "settings": run.search.model_dump(),
-        "seed": run.seed,
-    }
-    weights = start(search_weights, "search weights", **searching)
-    scores = start(
-        validate,
-        "validate",
-        by_time=fitting.by_time,
-        members=list(fitting.fitted),
-        classes=info["classes"],
-        **searching,
-    )
+    weights = start_search(runner, run, fitting)
+    scores = start_validation(runner, run, fitting, info["classes"])
     published = start(
         publish,
         "publish",
