@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from deep_peers import autogluon, setfit
 from joblib import cpu_count
 
 Predict = Callable[[list[str]], Sequence[str]]
@@ -71,4 +72,7 @@ CONTENDERS: dict[str, Train] = {
     "wec": partial(wec, preset="fast"),
     "fastText": fasttext,
     "LinearSVC": linear_svc,
+    "wec-balanced": partial(wec, preset="balanced"),
+    "SetFit": setfit,
+    "AutoGluon": autogluon,
 }
