@@ -59,7 +59,7 @@ class Runner(ExitStack):
 
         `gpu` gives it a GPU to itself if any worker declares one. Locally, such steps take turns.
         """
-        address = step.address([code, _replacing_jobs(inputs, lambda job: job.identity)])
+        address = address_of(step, code, **inputs)
         parameters = {
             "store": self.store,
             "address": address,
@@ -127,6 +127,10 @@ class Runner(ExitStack):
         self.cached -= self.ran
         done = len(self.ran) + len(self.cached)
         self._progress.update(done, done + len(self._running), job.title)
+
+
+def address_of(step: Step, code: str = "", **inputs: Any) -> str:
+    return step.address([code, _replacing_jobs(inputs, lambda job: job.identity)])
 
 
 def _replacing_jobs(value: Any, by: Callable[[Job], object]) -> Any:

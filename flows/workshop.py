@@ -9,7 +9,7 @@ from typing import Any
 
 from flows.embedding import Embedding
 from flows.inputs import files
-from flows.runner import Job, Runner
+from flows.runner import Job, Runner, address_of
 from flows.unkeyed import unkeyed
 from tasks.features import features
 from tasks.fit import fit_all, fit_fold
@@ -110,7 +110,7 @@ class OnCluster:
 
     def cost(self, member: Member, deadline: float) -> Cost:
         steps = self._fit_steps(member, self._corpus, deadline)
-        if all(self._runner.store.has(_address(step, inputs)) for step, _, inputs in steps):
+        if all(self._runner.store.has(address_of(step, **inputs)) for step, _, inputs in steps):
             return Cost()
         if time.time() > deadline:
             raise OutOfTimeError
@@ -176,16 +176,10 @@ class OnCluster:
         """What decides the matrix. For vectors, that is not which shards they came in."""
         if member.reads_vectors:
             return self._embedding(member).key + self._digests["texts"]
-        return _address(features, self._feature_inputs(member, math.inf))
+        return address_of(features, **self._feature_inputs(member, math.inf))
 
     def _embedding(self, member: Member) -> Embedding:
         return Embedding(self._runner, member, self._corpus, self._texts)
 
     def _until(self, deadline: float) -> Job:
         return unkeyed(None if deadline == math.inf else deadline, self._corpus)
-
-
-def _address(step: Step, inputs: dict[str, Any]) -> str:
-    """The address that `Runner.start` would give the step."""
-    known = {name: v.identity if isinstance(v, Job) else v for name, v in inputs.items()}
-    return step.address([known.pop("code"), known])

@@ -1,10 +1,11 @@
 """The settings of one run."""
 
 import os
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from wec.checked import Checked
 from wec.credentials import refuse_credentials
 from wec.data.destination import check_replaceable, writer_for
 from wec.data.limits import MAX_STREAMED_BYTES
@@ -22,7 +23,7 @@ def _one_or_many(value: object) -> object:
 Several = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
 
 
-class Places(BaseModel):
+class Places(Checked):
     """Where the work happens."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -88,11 +89,6 @@ class Scoring(Places):
     text: Several = Field((), description="Text columns. Found if left empty.")
     encoding: str | None = Field(None, description="Text encoding. Detected if left empty.")
     shard_rows: int = Field(20_000, ge=1, description="Most rows that one task labels.")
-
-    @classmethod
-    def of(cls, values: dict[str, Any]) -> Self:
-        """Validate, with the same one-line errors as for training."""
-        return Settings.of.__func__(cls, values)  # type: ignore[attr-defined]
 
     @property
     def reading(self) -> Reading:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
+from wec.checked import Checked
 from wec.ensemble.options import Search
 from wec.errors import InputError
 from wec.members import Member
@@ -16,7 +16,7 @@ DEFAULT_PRESET = "fast"
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 
 
-class Settings(Search):
+class Settings(Checked, Search):
     """The method. Whatever is left out, or None, comes from the preset."""
 
     preset: str = Field(DEFAULT_PRESET, description=f"One of {', '.join(PRESETS)}.")
@@ -29,24 +29,6 @@ class Settings(Search):
     options: dict[str, dict[str, Any]] = Field(
         {}, description="Settings of deep learners and representations, by their names."
     )
-
-    @classmethod
-    def of(cls, values: Mapping[str, Any]) -> Self:
-        """Validate, with one line on the first fault."""
-        try:
-            return cls.model_validate(values)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            name = ".".join(map(str, fault["loc"]))
-            if fault["type"] == "value_error":
-                raise InputError(str(fault["ctx"]["error"])) from None
-            if fault["type"] == "missing":
-                raise InputError(f"The setting {name!r} is missing.") from None
-            if fault["type"] == "extra_forbidden":
-                near = get_close_matches(name, cls.model_fields, 1)
-                hint = f" Did you mean {near[0]!r}?" if near else ""
-                raise InputError(f"Unknown setting {name!r}.{hint}") from None
-            raise InputError(f"Bad setting {name} = {fault['input']!r}: {fault['msg']}.") from None
 
     @model_validator(mode="before")
     @classmethod
