@@ -223,3 +223,9 @@ def test_csv_prediction_loads_no_large_library(save):
     )
     loaded = subprocess.check_output([sys.executable, "-c", script, save("text\na\n")], text=True)
     assert not {"pandas", "pyarrow", "openpyxl", "sklearn", "s3fs"} & set(loaded.split())
+
+
+@pytest.mark.parametrize("content", ["id\n1\n2\n", "label\nbilling\nbug\n"])
+def test_a_lone_id_or_label_column_is_not_taken_for_the_text(predicted, content):
+    with pytest.raises(InputError, match="Cannot tell which column"):
+        predicted(content, columns=Columns(("text",), "label"))

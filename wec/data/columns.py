@@ -69,7 +69,7 @@ def choose_text(
 ) -> tuple[str, ...]:
     if reading.text:
         return tuple(dict.fromkeys(require(table, name, "--text") for name in reading.text))
-    if len(table.columns) == 1:
+    if len(table.columns) == 1 and not _is_no_text(table, remembered):
         return (table.columns[0],)
     free = [column for column in table.columns if column not in taken]
     if remembered and (recalled := _recall_text(table, remembered.text, free)):
@@ -87,6 +87,12 @@ def choose_text(
             f"or more of {listed(candidates or table.columns, 30)}."
         )
     return (candidates[0],)
+
+
+def _is_no_text(table: Table, remembered: Columns | None) -> bool:
+    """Whether the only column's name says that the export left out the text."""
+    other_roles = {"id", fold(remembered.label)} if remembered else {"id"}
+    return table.has_header and fold(table.columns[0]) in other_roles
 
 
 def _profile(table: Table, column: str) -> Profile:
