@@ -11,14 +11,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from flows import server
+from flows import database, server
 from wec.errors import WecError
 from wec.store import disk_is_full, private_folder
 
 PASSWORD = "password"
 STOP_SECONDS = 15
 _LEAST_FREE_BYTES = 8 * 2**20
-_DATABASE = "prefect.db"
 
 _SETTINGS = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
@@ -84,7 +83,8 @@ def _started(
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
     environment |= _SETTINGS | (_BRIEF_SETTINGS if port is None else {})
     environment |= {"PREFECT_HOME": str(home), "PREFECT_SERVER_API_AUTH_STRING": password}
-    log, is_new = home / "server.log", not (home / _DATABASE).exists()
+    log, is_new = home / "server.log", not database.exists(home)
+    is_built_here = is_new and not database.start_from_empty(home)
     with log.open("a") as errors:
         process = subprocess.Popen(
             [sys.executable, "-P", server.__file__, *([] if port is None else [str(port)])],
@@ -101,11 +101,13 @@ def _started(
         meanwhile()
         if not (url := process.stdout.readline().strip()):
             raise WecError(f"The local Prefect server did not start. See {log}.")
+        if is_built_here:
+            database.keep_as_empty(home)
     except BaseException:
         process.kill()
         process.communicate()
-        for half_made in home.glob(f"{_DATABASE}*") if is_new else []:
-            half_made.unlink()
+        if is_new:
+            database.remove(home)
         raise
     try:
         yield url
