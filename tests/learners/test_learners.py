@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array, csr_matrix
 from scipy.special import softmax
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -9,6 +9,7 @@ from sklearn.svm import LinearSVC
 from xgboost import XGBClassifier
 
 from wec.features.registry import REPRESENTATIONS
+from wec.learners.linear import product
 from wec.learners.nbsvm import NBSVM
 from wec.learners.protocol import Sample
 from wec.learners.registry import LEARNERS
@@ -79,3 +80,14 @@ def test_a_fold_may_lack_a_class_and_never_sees_held_out_labels(sample, name):
     altered = sample.labels.copy()
     altered[held] = 0
     assert np.array_equal(member.held_out_logits(sample.features, altered, fit, held, 0), logits)
+
+
+@pytest.mark.parametrize("classes", [*range(1, 19), 33, 77])
+def test_the_product_with_dense_weights_is_scipys(classes):
+    random = np.random.default_rng(classes)
+    dense = random.random((40, 25), np.float32) * (random.random((40, 25)) < 0.3)
+    dense[[0, -1]] = 0
+    features, weights = csr_array(dense), random.normal(size=(25, classes)).astype(np.float32)
+    np.testing.assert_allclose(product(features, weights), features @ weights, atol=1e-5)
+    with pytest.raises(ValueError, match="mismatch"):
+        product(features, weights[:-1])

@@ -48,7 +48,8 @@ class NGrams:
         """From all texts' tally to the fitted arrays, and how many columns several texts have."""
         kept = np.flatnonzero(frequency >= self.min_texts)
         # Common n-grams first: their weights then share the processor's cache.
-        kept = kept[np.argsort(-frequency[kept], kind="stable")[:MAX_COLUMNS]]
+        rarity = (rows - frequency[kept]).astype(np.min_scalar_type(rows))  # 16 bits sort fastest
+        kept = kept[np.argsort(rarity, kind="stable")[:MAX_COLUMNS]]
         in_texts = frequency[kept]
         idf = np.log((1 + rows) / (1 + in_texts)) + 1
         idf[in_texts == 1] /= 2  # or an SVM explains each text by what no other text has
@@ -160,6 +161,8 @@ def _weigh(
             all_squares += values[entry] ** 2
             squares += values[entry] ** 2 * np.float32(columns[entry] < shared)
         if end > start:
-            values[start:end] *= 1 / np.sqrt(max(squares, all_squares / 4))
+            scale = 1 / np.sqrt(max(squares, all_squares / 4))
+            for entry in range(start, end):
+                values[entry] *= scale
         starts[row + 1] = end
     return len(count_starts) - 1

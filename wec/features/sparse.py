@@ -7,6 +7,13 @@ from wec.bundle import Arrays
 
 PARTS = ("data", "indices", "indptr")
 
+Parts = tuple[np.ndarray, np.ndarray, np.ndarray]  # values, columns, row starts
+
+
+def parts(matrix: csr_array) -> Parts:
+    """What a kernel takes in place of the matrix."""
+    return matrix.data, matrix.indices, matrix.indptr
+
 
 def matrix_arrays(matrix: csr_array) -> Arrays:
     return {name: getattr(matrix, name) for name in PARTS} | {"shape": np.array(matrix.shape)}

@@ -9,6 +9,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from wec.bundle import Arrays
+from wec.features.sparse import Parts, parts
 from wec.kernel import kernel
 from wec.learners.protocol import Output, Sample, Scorer
 
@@ -33,8 +34,7 @@ class Forest:
         shares.check_format()
 
         def score(features: csr_array) -> np.ndarray:
-            matrix = (features.data, features.indices, features.indptr)
-            leaves = _leaves(matrix, features.shape[1], roots, nodes, thresholds)
+            leaves = _leaves(parts(features), features.shape[1], roots, nodes, thresholds)
             votes = np.full(leaves.size, 1 / len(roots), np.float32)
             starts = np.arange(len(leaves) + 1) * len(roots)
             reached = csr_array((votes, leaves.ravel(), starts), (len(leaves), shares.shape[0]))
@@ -72,7 +72,7 @@ def forest_arrays(estimators: Sequence[DecisionTreeClassifier]) -> Arrays:
 
 @kernel
 def _leaves(
-    matrix: tuple[np.ndarray, np.ndarray, np.ndarray],
+    matrix: Parts,
     width: int,
     roots: np.ndarray,
     nodes: np.ndarray,  # nodes x (feature, left child, right child)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
+from numba.core import cgutils
 from numba.extending import models, register_model
 
 WIDTHS = (1, 4, 8, 16)
@@ -74,6 +75,21 @@ def times(typing: Any, one: Any, other: Any) -> Any:
 @intrinsic
 def plus(typing: Any, one: Any, other: Any) -> Any:
     return one(one, other), lambda _, builder, __, given: builder.fadd(*given, flags=["contract"])
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, place: Any) -> Any:
+    """Start to bring an item of a flat array into the cache. It may lie past the array's end."""
+
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        data = context.make_array(array)(context, builder, given[0]).data
+        item = builder.bitcast(builder.gep(data, [given[1]]), ir.IntType(8).as_pointer())
+        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # to read, to keep near, as data
+        kind = ir.FunctionType(ir.VoidType(), [item.type, *(flag.type for flag in flags)])
+        call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(call, [item, *flags])
+
+    return types.void(array, types.int64), build
 
 
 def _place(context: Any, builder: Any, kind: Any, width: int, array: Any, row: Any) -> Any:

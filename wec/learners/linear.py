@@ -5,11 +5,11 @@ from numba import uint32, uint64
 from scipy.sparse import csr_array
 
 from wec.bundle import Arrays, prefixed, under
-from wec.features.sparse import matrix_arrays, matrix_of
+from wec.features.protocol import Features
+from wec.features.sparse import Parts, matrix_arrays, matrix_of, parts
 from wec.kernel import kernel
+from wec.learners.lanes import WIDTHS, load, plus, spread, store, times
 from wec.learners.protocol import Output, Sample, Scorer
-
-Parts = tuple[np.ndarray, np.ndarray, np.ndarray]  # values, columns, row starts
 
 MANY_CLASSES = 100  # from which most features say nothing of most classes
 
@@ -26,10 +26,19 @@ class Linear:
     def load(self, arrays: Arrays) -> Scorer:
         bias = arrays["bias"]
         if (dense := arrays.get("weights")) is not None:
-            return lambda features: two_columns(features @ dense + bias)
+            return lambda features: two_columns(product(features, dense) + bias)
         weights = matrix_of(under("weights", arrays))
         weights.check_format()
-        return lambda features: _product(_parts(features), _parts(weights), len(bias)) + bias
+        return lambda features: _by_sparse(parts(features), parts(weights), len(bias)) + bias
+
+
+def product(features: Features, weights: np.ndarray) -> np.ndarray:
+    """`features @ weights`, which for a sparse matrix takes three times as long."""
+    fits = features.shape[1] == len(weights) and weights.dtype == features.dtype == np.float32
+    if not (fits and isinstance(features, csr_array)):
+        return features @ weights
+    width = max(width for width in WIDTHS if width <= weights.shape[1])
+    return _by_dense(parts(features), np.ascontiguousarray(weights), (0,) * width)
 
 
 def two_columns(scores: np.ndarray) -> np.ndarray:
@@ -55,14 +64,8 @@ def class_sums(
     """Features x classes: the sum of each feature, or the number of texts that have it."""
     matrix = sample.features
     sums = np.zeros((matrix.shape[1], sample.n_classes), np.float32) if out is None else out
-    _add_rows(
-        matrix.data, matrix.indices, matrix.indptr, sample.rows, sample.labels, presence, sums
-    )
+    _add_rows(*parts(matrix), sample.rows, sample.labels, presence, sums)
     return sums
-
-
-def _parts(matrix: csr_array) -> Parts:
-    return matrix.data, matrix.indices, matrix.indptr
 
 
 @kernel
@@ -83,7 +86,22 @@ def _thin(dense: np.ndarray, least: np.float32) -> Parts:
 
 
 @kernel
-def _product(features: Parts, weights: Parts, classes: int) -> np.ndarray:
+def _by_dense(features: Parts, weights: np.ndarray, lanes: tuple[int, ...]) -> np.ndarray:
+    (values, columns, starts), classes = features, weights.shape[1]
+    scores = np.empty((len(starts) - 1, classes), np.float32)
+    for row in range(len(scores)):
+        for block in range(0, classes, len(lanes)):
+            first = min(block, classes - len(lanes))  # the last block overlaps the one before
+            one = other = spread(np.float32(0), lanes)
+            for at in range(uint64(starts[row]), uint64(starts[row + 1])):
+                own = load(weights[uint32(columns[at]), first:], 0, lanes)
+                one, other = other, plus(one, times(spread(values[at], lanes), own))
+            store(scores[row, first:], 0, plus(one, other))
+    return scores
+
+
+@kernel
+def _by_sparse(features: Parts, weights: Parts, classes: int) -> np.ndarray:
     """Dense, which SciPy's product of two sparse matrices takes several times as long to be."""
     (values, columns, starts), (own, own_classes, own_starts) = features, weights
     scores = np.zeros((len(starts) - 1, classes), np.float32)

@@ -12,9 +12,10 @@ from numba import uint64
 from scipy.sparse import hstack
 
 from wec.bundle import Arrays
+from wec.features.sparse import Parts, parts
 from wec.kernel import kernel
-from wec.learners.lanes import WIDTHS, load, plus, spread, store, table, times
-from wec.learners.linear import MANY_CLASSES, Linear, Parts, linear_arrays, thinned
+from wec.learners.lanes import WIDTHS, load, plus, prefetch, spread, store, table, times
+from wec.learners.linear import MANY_CLASSES, Linear, linear_arrays, thinned
 from wec.learners.protocol import Output, Sample
 
 # Is given a block's classes and zeros, features x lanes, and fills in the squared scales.
@@ -22,6 +23,7 @@ Scaling = Callable[[range, np.ndarray], object]
 
 _BIAS_PACE = 0.03  # the square of the constant feature that stands for the bias
 _NEGLIGIBLE = 0.001  # with many classes, weights below this share of the largest are dropped
+_PREFETCHED = 1024  # entries of a row; a longer one is a stream that the processor follows
 
 
 @dataclass(frozen=True)
@@ -43,14 +45,14 @@ class SVM(Linear):
         ridges = (0.5 / costs).astype(np.float32)
         classes, is_many = range(sample.n_classes), sample.n_classes >= MANY_CLASSES
         classes = classes[1:] if len(classes) == 2 else classes
-        parts, biases = [], []
+        solved, biases = [], []
         for first in range(0, len(classes), WIDTHS[-1]):
             block = classes[first : first + WIDTHS[-1]]
             # A bias of -1 already rejects a class, so only its near misses need weights.
             biases.append(np.full(len(block), -1 if is_many else 0, np.float32))
             own = self._solve_block(sample, block, scaling, ridges, biases[-1])
-            parts.append(thinned(own, _NEGLIGIBLE * own.max(initial=0)) if is_many else own)
-        weights = hstack(parts, "csr") if is_many else np.hstack(parts)
+            solved.append(thinned(own, _NEGLIGIBLE * own.max(initial=0)) if is_many else own)
+        weights = hstack(solved, "csr") if is_many else np.hstack(solved)
         return linear_arrays(weights, np.concatenate(biases))
 
     def _solve_block(
@@ -67,8 +69,8 @@ class SVM(Linear):
         scales = table(features.shape[1] if scaling else 0, width)
         if scaling:
             scaling(block, scales)
-        matrix = (features.data, features.indices, features.indptr)
-        problem = (matrix, sample.rows, sample.labels - block[0], scales, ridges, self.slack)
+        targets = sample.labels - block[0]
+        problem = (parts(features), sample.rows, targets, scales, ridges, self.slack)
         state = weights, bias, table(rows, width), table(rows, width)
         random = np.random.default_rng(sample.seed)
         objective = 0.0
@@ -98,8 +100,16 @@ def _epoch(
     all_values, all_columns, starts = matrix
     scores, steps = np.zeros(len(lanes), np.float32), np.zeros(len(lanes), np.float32)
     gain = 0.0
-    for place in order:
-        start, end = starts[rows[place]], starts[rows[place] + 1]
+    firsts, ends = starts[rows[order]], starts[rows[order] + 1]
+    for turn, place in enumerate(order):
+        # The processor cannot foresee a random order, and would wait for each row.
+        ahead = min(turn + 2, len(order) - 1)
+        for entry in range(firsts[ahead], min(ends[ahead], firsts[ahead] + _PREFETCHED), 16):
+            prefetch(all_values, entry)
+            prefetch(all_columns, entry)
+        prefetch(duals, order[ahead] * len(lanes))
+        prefetch(curves, order[ahead] * len(lanes))
+        start, end = firsts[turn], ends[turn]
         values, columns, ridge = all_values[start:end], all_columns[start:end], ridges[place]
         _weighted_sum(values, False, columns, weights, lanes, scores)
         steps[:], has_moved = 0, False
