@@ -74,7 +74,7 @@ def _compare(runner: Runner, run: BenchmarkRun, sets: list[DataSet]) -> Document
     runner.wait()
     results = [_results(runner.store, name, own) for name, own in started.items()]
     notes = list(dict.fromkeys(notes))
-    own = published.WEC_SETS if run.paper == "wec" else published.BAGGING_SETS
+    own = published.SETS[run.paper]
     missing = [name for name in own if name not in started]
     if not run.sets and 0 < len(missing) < len(own):
         notes.append(f"Of the paper's sets, these were not found: {', '.join(missing)}.")

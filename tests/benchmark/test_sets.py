@@ -93,6 +93,16 @@ def test_a_users_sets_are_files_or_folders(tmp_path):
     assert list(sets_in(tmp_path / "a")) == ["a"]
 
 
+def test_results_are_never_taken_for_sets_or_written_among_them(tmp_path):
+    table = "text,label\none two,a\n"
+    results = {"benchmark-wec/scores.csv": table, "benchmark-wec/table-2-accuracy.csv": table}
+    save(tmp_path, {"scores.csv": table, "inner/b.csv": table} | results)
+    assert list(sets_in(tmp_path, out=str(tmp_path / "benchmark-wec"))) == ["scores", "b"]
+    for folder in (tmp_path, tmp_path / "inner"):
+        with pytest.raises(InputError, match="a folder of its own"):
+            sets_in(tmp_path, out=str(folder))
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

@@ -81,6 +81,7 @@ TABLE_IV = {
 }
 
 BAGGING_SETS = ["ohscal", "fbis", "la1", "la2"]
+SETS = {"wec": WEC_SETS, "bagging-rs": BAGGING_SETS}
 SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000)
 RATES = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 FIGURE_RATE = 0.7

@@ -76,6 +76,11 @@ class BenchmarkRun(Places):
                 Member.named(f"{member}@{self.sizes[0]}")
         reading = Reading(text=self.text, label=self.label)
         found = find_sets(self.paper, self.data, self.sets, reading, self.fetch)
+        for data in found:
+            if Path(data.train[0]).parent == self.folder.resolve():
+                raise InputError(
+                    f"{self.folder} holds the set {data.name!r}. Give --out a folder of its own."
+                )
         for settings in [self._compared, *self.ensembles.values()]:
             for member in plan_members(settings)[0]:
                 member.check_savable()

@@ -33,7 +33,7 @@ def find_sets(
                 f"{found[each.name].train[0]} and {each.train[0]} are both the set {each.name!r}. "
                 "Rename or move one."
             )
-    own = published.WEC_SETS if paper == "wec" else published.BAGGING_SETS
+    own = published.SETS[paper]
     for name in names or own:
         original = originals.find(name, folder) if folder else None
         if not original and name not in found and fetch:
@@ -62,8 +62,13 @@ def _sets_in(folder: Path, reading: Reading, depth: int = 1) -> Iterator[DataSet
         return
     yield from (DataSet(_stem(file), (str(file),), (), reading) for file in files)
     for inner in paths:
-        if depth and inner.is_dir():
+        if depth and inner.is_dir() and not _holds_results(inner):
             yield from _sets_in(inner, reading, depth - 1)
+
+
+def _holds_results(folder: Path) -> bool:
+    """Of an earlier benchmark, as after `--data .`."""
+    return (folder / "scores.csv").exists() and any(folder.glob("table-2*.csv"))
 
 
 def _stem(file: Path) -> str:
