@@ -38,6 +38,7 @@ class Runner(ExitStack):
         self.ran: set[str] = set()
         self.cached: set[str] = set()
         self._running: dict[Any, Job] = {}  # by future
+        self._making: dict[str, Job] = {}  # the same jobs, by address
         self._finished: dict[Any, State[Any]] = {}  # by future
         with ExitStack() as stack:
             note = stack.enter_context(lease(store))
@@ -60,7 +61,7 @@ class Runner(ExitStack):
         `gpu` gives it a GPU to itself if any worker declares one. Locally, such steps take turns.
         """
         address = address_of(step, code, **inputs)
-        if running := next((job for job in self._running.values() if job.address == address), None):
+        if running := self._making.get(address):
             if not here:
                 return running
             self.wait(running)
@@ -81,7 +82,8 @@ class Runner(ExitStack):
             self._settle(job, state)
         else:
             future = self._cluster.submit(step.task, parameters, upstream, gpu)
-            job = self._running[future] = Job(title, address, address, future)
+            job = Job(title, address, address, future)
+            self._running[future] = self._making[address] = job
         return job
 
     def wait(self, *jobs: Job) -> None:
@@ -117,7 +119,9 @@ class Runner(ExitStack):
     def _settle_next(self) -> None:
         future, state = self._cluster.next_finished()
         self._finished[future] = state
-        self._settle(self._running.pop(future), state)
+        job = self._running.pop(future)
+        del self._making[job.address]
+        self._settle(job, state)
 
     def _settle(self, job: Job, state: State[Any]) -> None:
         if state.is_pending():  # a step before it failed, and that one has been reported
