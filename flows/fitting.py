@@ -12,7 +12,7 @@ from flows.workshop import OnCluster
 from tasks.folds import read_folds
 from tasks.planning import long_texts
 from tasks.support import assemble
-from wec.planning import plan_members
+from wec.planning import check_memory, plan_members
 from wec.run import Run
 from wec.scheduling import schedule
 
@@ -33,6 +33,8 @@ def start_fitting(runner: Runner, run: Run, corpus: Job, info: dict[str, Any]) -
     split = workshop.folds(run.folds)
     planned, notes = plan_members(run, info["texts"])
     members, skipped = schedule(planned, run, workshop, _start_of_run())
+    if not run.cluster:
+        check_memory(workshop.rows, len(members), len(info["classes"]))
     features = {member.representation: workshop.represent(member).fitted for member in members}
     fits = {str(member): workshop.fit(member) for member in members}
     support = runner.start(

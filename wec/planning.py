@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import psutil
 
 from wec.data.term_counts import are_counts
 from wec.deep.language import is_english
@@ -50,6 +51,17 @@ def _for_counts(members: list[Member], settings: Settings) -> tuple[list[Member]
     names = (f"{m.learner}:words" if m in unfit else str(m) for m in members if not m.is_deep)
     kept = [Member.named(name, settings.options) for name in dict.fromkeys(names)]
     return kept, [f"The rows are term counts, so the members are {', '.join(map(str, kept))}."]
+
+
+def check_memory(rows: int, members: int, classes: int) -> None:
+    """Or the system would kill the run, without a word, once all members were fitted."""
+    needed = 2 * rows * members * classes * 4  # the support matrix, and the parts that make it
+    if needed > (present := psutil.virtual_memory().total + psutil.swap_memory().total):
+        raise InputError(
+            f"{rows:,} rows, {classes:,} classes and {members} members need at least "
+            f"{needed / 1e9:,.0f} GB of memory, and this machine has {present / 1e9:,.0f} GB. "
+            "Use fewer rows or members, or a larger machine."
+        )
 
 
 def deep_parts(member: Member) -> Iterator[tuple[str, DeepPart]]:

@@ -10,7 +10,7 @@ from wec.ensemble.search import search
 from wec.ensemble.support import assemble
 from wec.labels import number_labels
 from wec.model import Label, Model, cores
-from wec.planning import long_text_notes, plan_members
+from wec.planning import check_memory, long_text_notes, plan_members
 from wec.publishing import build_model
 from wec.scheduling import schedule
 from wec.settings import Settings
@@ -38,6 +38,7 @@ def train(
         with threadpool_limits(1):
             workshop = InProcess(texts, labels, groups, times, settings, pool, workers)
             members, skipped = schedule(planned, settings, workshop, started)
+            check_memory(len(texts), len(members), len(classes))
             features = {member.representation: workshop.represent(member) for member in members}
             folds = workshop.folds(settings.folds)
             for member in members:

@@ -36,7 +36,7 @@ def validate(
     probabilities = np.empty((len(later), len(classes)), np.float32)
     counts = []
     for scored in [later] if by_time else [later, ~later]:
-        combiner, _ = search(support.take(np.flatnonzero(~scored)), settings, seed)
+        combiner, _ = search(support, settings, seed, among=~scored)
         rows = np.flatnonzero(scored)
         for chunk in np.split(rows, range(_CHUNK, len(rows), _CHUNK)):
             logits = support.logits[chunk]

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -120,6 +121,22 @@ def test_the_number_of_workers_changes_nothing(
         result = train(str(tickets_csv), store=str(tmp_path), cluster=address, **SMALL)
     expected = WECClassifier(**SMALL).fit(*tickets).predict_proba(tickets[0])
     assert np.array_equal(load(result["model"]).predict_proba(tickets[0]), expected)
+
+
+def test_a_support_matrix_that_cannot_fit_in_memory_is_refused(
+    prefect_api, tickets, tickets_csv, tmp_path, monkeypatch
+):
+    one_matrix = len(tickets[0]) * len(SMALL["members"]) * len(set(tickets[1])) * 4
+    machine = SimpleNamespace(
+        virtual_memory=lambda: SimpleNamespace(total=one_matrix),
+        swap_memory=lambda: SimpleNamespace(total=0),
+    )
+    monkeypatch.setattr("wec.planning.psutil", machine)
+    with pytest.raises(InputError, match="and 2 members need at least"):
+        WECClassifier(**SMALL).fit(*tickets)
+    with pytest.raises(InputError, match="and 2 members need at least"):
+        train(str(tickets_csv), store=str(tmp_path), **SMALL)
+    assert not list(tmp_path.glob("artifacts/fit*"))
 
 
 def test_a_second_run_does_nothing(rerun):

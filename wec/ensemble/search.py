@@ -18,8 +18,10 @@ _RADIUS = 0.15  # how far the swarm may stray from a smooth start, as a share of
 _EVENING = {"accuracy": 0.0, "macro_f1": 0.5, "balanced_accuracy": 1.0}
 
 
-def search(support: SupportMatrix, settings: Search, seed: int) -> tuple[Combiner, list[float]]:
-    """Return the combiner, and the swarm's best loss after each iteration."""
+def search(
+    support: SupportMatrix, settings: Search, seed: int, among: np.ndarray | bool = True
+) -> tuple[Combiner, list[float]]:
+    """Return the combiner, and the swarm's best loss after each iteration. `among` masks rows."""
     random = np.random.default_rng(seed)
     _, members, classes = support.logits.shape
     member_sharpness = np.where(support.margins, _MARGIN_SHARPNESS, 1).astype(np.float32)
@@ -27,7 +29,7 @@ def search(support: SupportMatrix, settings: Search, seed: int) -> tuple[Combine
     bias = np.zeros(classes, np.float32)
 
     # A class that no member could have got right says nothing of weights, and is not searched.
-    rows = _sample(np.flatnonzero(support.known), classes, random)
+    rows = _sample(np.flatnonzero(support.known & among), classes, random)
     searched, labels = np.unique(support.labels[rows], return_inverse=True)
     if len(searched) < 2:
         return Combiner(settings.pooling, member_sharpness, weights, bias, 1.0), []
