@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from wec.estimator import WECClassifier, load
     from wec.learners.registry import register_learner
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["BaggingRSSVM", "InputError", "WECClassifier", "WecError", "load", "register_learner"]
 
 # Imported on use, as scikit-learn alone would double the time of a small `wec predict`.

@@ -17,7 +17,7 @@ from wec.members import Member
 from wec.model import Model
 from wec.sharing import with_shared
 
-FORMAT = 2
+FORMAT = 3
 
 
 def to_bundle(model: Model) -> Bundle:

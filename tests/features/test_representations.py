@@ -82,6 +82,17 @@ def test_composed_and_decomposed_accents_are_the_same(name):
     assert np.array_equal(decomposed.toarray(), transform(texts).toarray())
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_a_word_processors_quotes_and_dashes_are_the_keyboards(name):
+    typed = ['I can\'t pay - it says "no"', "I can't log-in - 'no' again"] * 2
+    curled = ["I can\u2019t pay \u2013 it says \u201cno\u201d"]
+    curled = [*curled, "I can\u2019t log\u2011in \u2014 \u2018no\u2019 again"] * 2
+    representation = REPRESENTATIONS.get(name)
+    arrays, fitted = representation.fit(typed)
+    assert np.array_equal(representation.fit(curled)[1].toarray(), fitted.toarray())
+    assert np.allclose(representation.load(arrays)(curled).toarray(), fitted.toarray())
+
+
 @pytest.mark.parametrize("name", NAMES[2:])
 @settings(max_examples=25)
 @given(st.lists(st.text(st.characters(), max_size=40), min_size=1, max_size=6))

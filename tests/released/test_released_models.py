@@ -22,7 +22,15 @@ def check(model, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["format-1-fast", "format-1-paper", "format-2-wang", "format-2-many-classes"]
+    "name",
+    [
+        "format-1-fast",
+        "format-1-paper",
+        "format-2-wang",
+        "format-2-many-classes",
+        "format-2-curly",
+        "format-3-curly",
+    ],
 )
 def test_it_predicts_as_it_did(name):
     check(load(FOLDER / f"{name}.wec"), name)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numba import uint32, uint64
@@ -34,6 +35,7 @@ class NGrams:
     boost: float = 0.0
     fade: float = 1.0
     min_texts: int = 2  # n-grams in fewer training texts are left out
+    straighten: bool = True  # saved with the arrays, as formats 1 and 2 did not
 
     def fit(self, texts: Sequence[str]) -> tuple[Arrays, csr_array]:
         counts = list(self._count(texts))
@@ -54,6 +56,7 @@ class NGrams:
         idf = np.log((1 + rows) / (1 + in_texts)) + 1
         idf[in_texts == 1] /= 2  # or an SVM explains each text by what no other text has
         arrays = {"buckets": kept.astype(np.int32), "idf": idf.astype(np.float32)}
+        arrays["straighten"] = np.array([self.straighten])
         return arrays, int((in_texts > 1).sum())
 
     def training_matrix(self, texts: Sequence[str], arrays: Arrays, shared: int) -> csr_array:
@@ -63,7 +66,8 @@ class NGrams:
 
     def load(self, arrays: Arrays) -> Transform:
         column_of, idf = _column_of(arrays["buckets"]), arrays["idf"]
-        return lambda texts: _matrix(list(self._count(texts)), column_of, idf, len(idf))
+        own = self._as_saved(arrays)
+        return lambda texts: _matrix(list(own._count(texts)), column_of, idf, len(idf))
 
     def ranks(self, arrays: Arrays) -> Callable[[Sequence[str]], tuple[np.ndarray, np.ndarray]]:
         """A function from texts to the ranks of their shortest n-grams, and how many each has.
@@ -71,13 +75,16 @@ class NGrams:
         The commonest n-gram in training has rank 1, and an unknown one has 0.
         """
         column_of = _column_of(arrays["buckets"])
-        shortest = replace(self, longest=self.shortest, reach=0)
+        shortest = replace(self._as_saved(arrays), longest=self.shortest, reach=0)
 
         def look_up(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
             _, buckets, starts = zip(*shortest._count(texts), strict=True)
             return column_of[np.concatenate(buckets)], np.concatenate(list(map(np.diff, starts)))
 
         return look_up
+
+    def _as_saved(self, arrays: Arrays) -> Self:
+        return replace(self, straighten=bool(np.any(arrays.get("straighten", False))))
 
     def _count(self, texts: Sequence[str]) -> Iterator[Counts]:
         return (
@@ -88,6 +95,7 @@ class NGrams:
                     keep_case=self.keep_case,
                     stem=self.stem,
                     limit=self.limit,
+                    straighten=self.straighten,
                 ),
                 self.shortest,
                 self.longest,
