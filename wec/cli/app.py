@@ -1,5 +1,6 @@
 """The `wec` command. Commands import what they need as they run, to keep each start short."""
 
+import io
 import os
 import pkgutil
 import signal
@@ -39,6 +40,8 @@ def _options(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as on Ctrl-C
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label may be foreign to the locale
     try:
         app(prog_name="wec")
     except SystemExit as stop:

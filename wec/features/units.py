@@ -20,23 +20,20 @@ _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "
 # For each code point, 8 * its lower case + its kind. Filled as characters are met, because
 # going through all of Unicode would slow every start.
 _TABLE = np.zeros(sys.maxunicode + 1, np.uint32)
-_FIRST_CURLY = 0x2010  # six dashes, two other signs, four single and four double quotation marks
-_STRAIGHT = np.array([*map(ord, "-" * 6 + "\u2016\u2017" + "'" * 4 + '"' * 4)])
 
 
 def cut(
-    batch: Batch, *, characters: bool, keep_case: bool, stem: int, limit: int, straighten: bool
+    batch: Batch, *, characters: bool, keep_case: bool, stem: int, limit: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return all texts' units, and the offset of each text among them.
 
-    A word keeps its first `stem` characters, and a text its first `limit` units. With
-    `straighten`, the dashes and quotation marks of word processors are those of a keyboard.
+    A word keeps its first `stem` characters, and a text its first `limit` units.
     """
     codes, ends = batch.code_points
     if _any_unseen(codes, _TABLE):
         for code in np.unique(codes[_TABLE[codes] == _UNSEEN]):
             _TABLE[code] = 8 * ord(_lower(chr(code))) + _kind(chr(code))
-    return _cut(codes, ends, _TABLE, characters, keep_case, stem, limit, straighten)
+    return _cut(codes, ends, _TABLE, characters, keep_case, stem, limit)
 
 
 def _lower(character: str) -> str:
@@ -72,7 +69,6 @@ def _cut(
     keep_case: bool,
     stem: int,
     limit: int,
-    straighten: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     units = np.empty(len(codes) + 2 * len(ends), np.uint32)
     offsets = np.zeros(len(ends) + 1, np.int64)
@@ -96,8 +92,6 @@ def _cut(
             elif last - offsets[text] >= limit:
                 break
             elif kind != _SPACE or (characters and previous != _SPACE):
-                if straighten and 0 <= code - _FIRST_CURLY < len(_STRAIGHT):
-                    code = _STRAIGHT[code - _FIRST_CURLY]
                 unit = np.int64(EDGE) if kind == _SPACE else code
                 last += 1
                 letters = 1
