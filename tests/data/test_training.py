@@ -91,6 +91,8 @@ def test_incomplete_rows_are_counted(read):
     [
         ("map.csv", "old,new\nBUG,fault\n007,no\nspam,\ntypo,x\n"),
         ("map.csv", "bug;fault\n007;no\nspam;\ntypo;x\n"),
+        ("map.csv", "New,Old\nfault,BUG\nno,007\n,spam\nx,typo\n"),
+        ("map.csv", "Renames\n\nwhy,from,to\n,BUG,fault\nodd,007,no\n,spam,\n,typo,x\n"),
         ("map.json", '{"bug": "fault", "007": "no", "spam": null, "typo": "x"}'),
         ("map.yaml", "bug: fault\n007: no\nspam:\ntypo: x\n"),
     ],
@@ -102,6 +104,11 @@ def test_the_label_map_renames_merges_and_retires(read, save, name, content):
         "The label map renamed 2 rows and retired 1 row.",
         "No row has these labels of the label map: 'typo'.",
     ]
+
+
+def test_an_empty_label_map_is_reported(read, save):
+    corpus = read(labelled("a", "b"), label_map=save("old,new\n", "map.csv"))
+    assert corpus.notes[1:] == ["The label map renamed 0 rows and retired 0 rows."]
 
 
 @pytest.mark.parametrize(("content", "message"), [("a,b\nA,c", "twice"), ("a,b\nc", "Row 2")])

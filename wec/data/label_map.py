@@ -16,6 +16,7 @@ from wec.errors import InputError
 
 _OLD_NAMES = {"old", "from", "label", "source", "old_label", "old label", "original"}
 _NEW_NAMES = {"new", "to", "target", "new_label", "new label"}
+_HEADER_ROWS = 20
 
 
 class LabelMap:
@@ -23,6 +24,7 @@ class LabelMap:
 
     def __init__(self, uri: str | None) -> None:
         self._new_names: dict[str, str] = {}
+        self._is_given = bool(uri)
         self._uses: Counter[str] = Counter()
         for old, new in _read_pairs(uri) if uri else []:
             if self._new_names.setdefault(fold(old), tidy(new)) != tidy(new):
@@ -36,7 +38,7 @@ class LabelMap:
         return self._new_names[key]
 
     def notes(self) -> list[str]:
-        if not self._new_names:
+        if not self._is_given:
             return []
         retired = sum(count for key, count in self._uses.items() if not self._new_names[key])
         renamed = counted(self._uses.total() - retired, "row")
@@ -68,17 +70,31 @@ def _read_pairs(uri: str) -> Iterable[tuple[object, object]]:
 
 def _csv_pairs(text: str, file: File) -> list[tuple[str, str]]:
     dialect = find_dialect(text or "\n", file, Hints()) or delimited.Dialect(",")
+    parsed = delimited.parse(text.splitlines(True), dialect, file.name)
+    rows = [(number, cells, problem) for number, cells, problem in parsed if extent(cells)]
+    first, old, new, width = _find_header([cells for _, cells, _ in rows])
     pairs = []
-    for number, cells, problem in delimited.parse(text.splitlines(True), dialect, file.name):
-        if not extent(cells):
-            continue
-        if problem or len(cells) < 2 or extent(cells) > 2:
+    for number, cells, problem in rows[first:]:
+        if problem or len(cells) <= max(old, new) or extent(cells) > width:
             raise InputError(
                 f"Row {number} of {file.name} is not a pair. Write 'old,new', or 'old,' to retire."
             )
-        pairs.append((cells[0], cells[1]))
-    has_header = pairs and fold(pairs[0][0]) in _OLD_NAMES and fold(pairs[0][1]) in _NEW_NAMES
-    return pairs[1:] if has_header else pairs
+        pairs.append((cells[old], cells[new]))
+    return pairs
+
+
+def _find_header(rows: list[list[str]]) -> tuple[int, int, int, int]:
+    """The first row of pairs, the columns of the old and new names, and the number of columns."""
+    for place, cells in enumerate(rows[:_HEADER_ROWS]):
+        old, new = (
+            [column for column, cell in enumerate(cells) if fold(cell) in names]
+            for names in (_OLD_NAMES, _NEW_NAMES)
+        )
+        if len(old) == len(new) == 1:
+            return place + 1, old[0], new[0], extent(cells)
+        if extent(cells) > 1:  # not a title
+            break
+    return 0, 0, 1, 2
 
 
 def _json_pairs(text: str, uri: str) -> Iterable[tuple[object, object]]:
