@@ -67,7 +67,7 @@ def _compare(runner: Runner, run: BenchmarkRun, sets: list[DataSet]) -> Document
                 _start_grids(runner, run, data, split) if run.paper == "bagging-rs" else [],
                 _start_ensembles(runner, run, data, split, notes),
             )
-            for split in start_splits(runner, run, data)
+            for split in start_splits(runner, run, data, notes)
         ]
         for data in sets
     }

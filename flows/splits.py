@@ -31,12 +31,17 @@ def training_run(benchmark: BenchmarkRun, data: DataSet, settings: Settings) -> 
     return Run.of(settings.method | data.reading.model_dump() | places)
 
 
-def start_splits(runner: Runner, benchmark: BenchmarkRun, data: DataSet) -> Iterator[Split]:
+def start_splits(
+    runner: Runner, benchmark: BenchmarkRun, data: DataSet, notes: list[str]
+) -> Iterator[Split]:
+    """Adds to `notes` what the reader chose, merged or left out."""
     run = training_run(benchmark, data, Settings.of({}))
     corpus, info = start_ingest(runner, run)
+    notes += [f"{data.name}: {note}" for note in info["notes"]]
     if benchmark.paper == "wec" and data.test:
         own = files(data.test, run)
         test = runner.start(ingest_test, "ingest test", here=True, corpus=corpus, **own)
+        notes += [f"{data.name}: {note}" for note in runner.store.read(test.address).info["notes"]]
         yield Split(data.name, corpus, info, test)
         return
     count = _MOST_FOLDS if data.reading.group else benchmark.splits

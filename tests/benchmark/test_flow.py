@@ -35,6 +35,7 @@ def test_it_scores_as_train_does_from_the_same_cache(prefect_api, tickets, tmp_p
     out = tmp_path / "out"
     result = benchmark("wec", data=str(tmp_path / "data"), out=str(out), **same)
     assert result["tasks_run"] == 1
+    assert result["notes"] == [f"own: {note.removeprefix('Test: ')}" for note in trained["notes"]]
     ours = {row["method"]: float(row["ours"]) for row in records(out / "table-2-accuracy.csv")}
     assert ours["WEC"] == pytest.approx(100 * trained["accuracy"])
     expected = trained["test"]["members"]["svm:words"]["accuracy"]
