@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-import numpy as np
-
 from tasks.step import step
 from wec.bundle import Bundle
 from wec.ensemble.options import Metric
@@ -12,7 +10,7 @@ from wec.errors import DamagedArtifactError, ModelFileError
 from wec.model import Model
 from wec.model_file import from_bundle, read_model
 from wec.store import Store
-from wec.versions.comparison import compare, fingerprints
+from wec.versions.comparison import are_among, compare
 
 
 def seen_address(model: str) -> str:
@@ -41,7 +39,7 @@ def compare_on_new_rows(
         seen = store.read(seen_address(current)).arrays["seen"]
     except DamagedArtifactError as error:
         raise ModelFileError(str(error)) from error  # no step can make it again
-    is_new = ~np.isin(fingerprints(rows.info["texts"]), seen)[held_out["rows"]]
+    is_new = ~are_among(rows.info["texts"], seen)[held_out["rows"]]
     places, classes = held_out["rows"][is_new], rows.info["classes"]
     labels = [classes[number] for number in rows.arrays["labels"][places]]
     new = [classes[number] for number in held_out["probabilities"][is_new].argmax(axis=1)]

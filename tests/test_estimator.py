@@ -57,6 +57,13 @@ def test_results_do_not_depend_on_threads_or_batches(classifier, tickets):
     assert classifier.predict_proba(texts[-1:]) == pytest.approx(expected[-1:], abs=1e-5)
 
 
+def test_a_word_processors_copy_of_the_texts_trains_the_same_model(classifier, tickets):
+    texts, labels = tickets
+    curled = [text.translate({39: "\u2019", 45: "\u2013", 32: "\u00a0"}) for text in texts]
+    expected = classifier.predict_proba(texts)
+    assert np.array_equal(WECClassifier().fit(curled, labels).predict_proba(curled), expected)
+
+
 def test_it_works_with_scikit_learns_tools(tickets):
     texts, labels = pd.Series(tickets[0], index=np.arange(len(tickets[0]))[::-1]), tickets[1]
     model = WECClassifier(members=CHEAP, swarm={"iterations": 2})

@@ -9,6 +9,7 @@ import pytest
 
 from wec import load
 from wec.store import Store
+from wec.versions.comparison import are_among, fingerprints
 from wec.versions.history import History
 
 FOLDER = Path(__file__).parent
@@ -40,6 +41,13 @@ def test_a_released_deep_model_predicts_as_it_did(monkeypatch):
     pytest.importorskip("transformers")
     monkeypatch.setenv("WEC_DEVICE", "cpu")
     check(load(FOLDER / "format-1-deep.wec"), "format-1-deep")
+
+
+def test_a_released_store_still_knows_the_texts_that_it_saw():
+    texts = ["I can\u2019t log in", "Café closed on 2 May", "never seen"]
+    of_format_2 = np.array([7676407732311299306, 8589777675671927622], np.uint64)
+    assert are_among(texts, of_format_2).tolist() == [True, True, False]
+    assert are_among(texts, fingerprints(["I can't log in"])).tolist() == [True, False, False]
 
 
 def test_a_released_store_serves_and_takes_a_new_version(prefect_api, tickets_csv, tmp_path):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from wec.features.batch import plain
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -31,8 +33,8 @@ class Corpus:
 
     def in_fixed_order(self) -> "Corpus":
         """Sorted by content, so that the order of a file's rows has no say in the model."""
-        names = list(map(str, self.labels))
-        order = sorted(range(len(names)), key=lambda row: (self.texts[row], names[row]))
+        keys = list(zip(map(plain, self.texts), self.texts, map(str, self.labels), strict=True))
+        order = sorted(range(len(keys)), key=keys.__getitem__)
         by_row = ("texts", "labels", "groups", "times", "files", "numbers")
         lists = {name: values for name in by_row if (values := getattr(self, name))}
         moved: dict[str, Any] = {name: [lists[name][row] for row in order] for name in lists}

@@ -1,13 +1,13 @@
 """Which rows are held out together."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from wec.data.term_counts import is_row
 from wec.errors import InputError
-from wec.features.batch import normalise
+from wec.features.batch import plain
 from wec.kernel import kernel
 
 NEVER_HELD = -1
@@ -53,11 +53,11 @@ def make_folds(
     return Folds(fold_of_group[group_of])
 
 
-def gist(text: str) -> bytes:
-    """What is left of a text without its case, spacing and digits."""
+def gist(text: str, form: Callable[[str], str] = plain) -> bytes:
+    """What is left of a text without its case, spacing and digits. Stores hold hashes of it."""
     if is_row(text):  # of term counts, whose digits are all that it says
         return text.encode()
-    folded = normalise(text).casefold().encode(errors="surrogatepass")
+    folded = form(text).casefold().encode(errors="surrogatepass")
     return folded.translate(None, b"0123456789 \t\n\r\v\f")
 
 

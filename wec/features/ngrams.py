@@ -90,12 +90,11 @@ class NGrams:
         return (
             count_ngrams(
                 *cut(
-                    batch,
+                    batch.code_points if self.straighten else batch.curly_code_points,
                     characters=self.characters,
                     keep_case=self.keep_case,
                     stem=self.stem,
                     limit=self.limit,
-                    straighten=self.straighten,
                 ),
                 self.shortest,
                 self.longest,

@@ -9,7 +9,7 @@ import unicodedata
 import numpy as np
 from numba import uint64
 
-from wec.features.batch import Batch
+from wec.features.batch import CodePoints
 from wec.kernel import kernel
 
 EDGE = 32  # the unit that opens and closes a text, and that stands for a space
@@ -23,13 +23,13 @@ _TABLE = np.zeros(sys.maxunicode + 1, np.uint32)
 
 
 def cut(
-    batch: Batch, *, characters: bool, keep_case: bool, stem: int, limit: int
+    texts: CodePoints, *, characters: bool, keep_case: bool, stem: int, limit: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return all texts' units, and the offset of each text among them.
 
     A word keeps its first `stem` characters, and a text its first `limit` units.
     """
-    codes, ends = batch.code_points
+    codes, ends = texts
     if _any_unseen(codes, _TABLE):
         for code in np.unique(codes[_TABLE[codes] == _UNSEEN]):
             _TABLE[code] = 8 * ord(_lower(chr(code))) + _kind(chr(code))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wec.features.batch import normalise
+from wec.features.batch import plain
 
 NO_SUGGESTION = -1
 
@@ -42,7 +42,7 @@ def audit(
 def _conflicts(texts: Sequence[str], labels: np.ndarray) -> np.ndarray:
     copies = defaultdict(list)
     for row, text in enumerate(texts):
-        copies[" ".join(normalise(text).casefold().split())].append(row)
+        copies[" ".join(plain(text).casefold().split())].append(row)
     conflicts = np.zeros(len(texts), np.int64)
     mixed = (rows for rows in copies.values() if rows[1:] and len(set(labels[rows])) > 1)
     for number, rows in enumerate(mixed, 1):

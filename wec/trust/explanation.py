@@ -127,5 +127,6 @@ def without(text: str, spans: Collection[tuple[int, int]]) -> str:
 @cache
 def _joins(character: str) -> bool:
     """Whether two of it make one word, which then stands between the text's two edges."""
-    units, _ = cut(Batch([character * 2]), characters=False, keep_case=True, stem=2, limit=2)
+    twice = Batch([character * 2]).code_points
+    units, _ = cut(twice, characters=False, keep_case=True, stem=2, limit=2)
     return len(units) == 3

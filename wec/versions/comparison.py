@@ -1,13 +1,14 @@
 """Two models on the same rows: is the new one worse than chance would explain?"""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from wec.data.folds import gist
 from wec.ensemble.options import Metric
+from wec.features.batch import normalise, plain
 from wec.metrics import Counts
 
 _ROUNDS, _SHUFFLES_A_ROUND = 40, 50
@@ -21,10 +22,15 @@ class Comparison:
     p_worse: float = 1.0  # the chance of so poor a showing, were both models equally good
 
 
-def fingerprints(texts: Sequence[str]) -> np.ndarray:
+def fingerprints(texts: Sequence[str], form: Callable[[str], str] = plain) -> np.ndarray:
     """Tell which texts a model was trained on, apart from case, spacing and digits."""
-    digests = b"".join(hashlib.blake2b(gist(text), digest_size=8).digest() for text in texts)
-    return np.frombuffer(digests, "<u8")
+    digests = (hashlib.blake2b(gist(text, form), digest_size=8).digest() for text in texts)
+    return np.frombuffer(b"".join(digests), "<u8")
+
+
+def are_among(texts: Sequence[str], seen: np.ndarray) -> np.ndarray:
+    """The fingerprints beside a model of format 1 or 2 tell curly quotes from straight ones."""
+    return np.isin(fingerprints(texts), seen) | np.isin(fingerprints(texts, normalise), seen)
 
 
 def compare(
