@@ -127,7 +127,8 @@ def test_a_schedule_fires_and_can_be_rerun_with_other_parameters(
         assert not psutil.wait_procs(family, 20)[1] and "Traceback" not in serving.output()
 
 
-def test_ctrl_c_leaves_no_half_made_database(project, tickets_csv, background, until):
+def test_ctrl_c_leaves_no_half_made_database(project, tickets_csv, background, until, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(project / "cache"))  # with no database to copy
     with background([BIN / "wec", "train", tickets_csv], project) as training:
         until(lambda: list(project.glob(".wec/prefect/prefect.db")))
         family = psutil.Process(training.pid).children(recursive=True)

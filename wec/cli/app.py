@@ -5,6 +5,7 @@ import os
 import pkgutil
 import signal
 import sys
+import traceback
 from typing import Annotated, NoReturn
 
 import typer
@@ -51,6 +52,11 @@ def main() -> None:
     except (WecError, OSError, MemoryError) as error:
         say(f"Error: {_describe(error)}")
         _leave(1)
+    except Exception as error:
+        # A library that is interrupted as it loads may raise an error of its own that quotes ours.
+        if "KeyboardInterrupt" in "".join(traceback.format_exception(error, limit=0)):
+            _leave(130)
+        raise
 
 
 def _describe(error: Exception) -> str:
