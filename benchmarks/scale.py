@@ -9,6 +9,7 @@ process, on a server that is up. Memory is the peak over a command's processes.
 import argparse
 import http.client
 import json
+import logging
 import math
 import re
 import shutil
@@ -138,6 +139,7 @@ def main() -> None:
     parser.add_argument("--preset", default="fast")
     parser.add_argument("--scratch", type=Path, help="folder for the corpora and the stores")
     given = parser.parse_args()
+    logging.disable(logging.INFO)  # or the flows' logs would bury the figures
     WECClassifier().fit(*generate(100))  # compiles the kernels, if nothing has yet
     table: dict[str, list[str]] = {}
     for shape in given.shapes:
