@@ -20,8 +20,8 @@ def exists(home: Path) -> bool:
 
 
 def remove(home: Path) -> None:
-    for file in home.glob(f"{_NAME}*"):
-        file.unlink()
+    for ending in ("", "-wal", "-shm", "-journal"):
+        (home / f"{_NAME}{ending}").unlink(missing_ok=True)
 
 
 def start_from_empty(home: Path) -> bool:

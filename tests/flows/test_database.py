@@ -31,7 +31,9 @@ def test_a_second_store_gets_the_first_ones_tables_and_none_of_its_runs(cache, t
     assert flows_after_adding("private", one) == ["private"]
     two.mkdir()
     (two / "prefect.db-wal").write_text("left behind")
+    (two / "prefect.db.bak").write_text("the user's")
     assert database.start_from_empty(two)
+    assert {file.name for file in two.iterdir()} == {"prefect.db", "prefect.db.bak"}
     assert schema(two) == schema(one) != set()
     assert flows_after_adding("other", two) == ["other"]
 
