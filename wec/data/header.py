@@ -7,7 +7,7 @@ from wec.data.profile import USUAL_NAMES, Profile, count_words
 from wec.data.table import Hints
 from wec.data.values import fold, is_figures, tidy
 
-_SEARCHED_ROWS = 20
+SEARCHED_ROWS = 20
 
 
 class Record(NamedTuple):
@@ -39,7 +39,7 @@ def find_header(records: Sequence[Record], hints: Hints) -> Record | None:
     """The header among these non-empty rows, or None if they are all data."""
     places = []
     in_data = False
-    for place, record in enumerate(records[:_SEARCHED_ROWS]):
+    for place, record in enumerate(records[:SEARCHED_ROWS]):
         if record.problem:
             continue
         repeated = _repeated_below(records, place)

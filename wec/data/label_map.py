@@ -8,7 +8,7 @@ from wec.data import limits
 from wec.data.decoding import name_encoding, read_text
 from wec.data.formats import delimited
 from wec.data.formats.dialect import find_dialect
-from wec.data.header import extent
+from wec.data.header import SEARCHED_ROWS, extent
 from wec.data.sources import File, find_sources
 from wec.data.table import Hints
 from wec.data.values import counted, fold, listed, quoted, tidy
@@ -16,7 +16,6 @@ from wec.errors import InputError
 
 _OLD_NAMES = {"old", "from", "label", "source", "old_label", "old label", "original"}
 _NEW_NAMES = {"new", "to", "target", "new_label", "new label"}
-_HEADER_ROWS = 20
 
 
 class LabelMap:
@@ -71,8 +70,8 @@ def _read_pairs(uri: str) -> Iterable[tuple[object, object]]:
 def _csv_pairs(text: str, file: File) -> list[tuple[str, str]]:
     dialect = find_dialect(text or "\n", file, Hints()) or delimited.Dialect(",")
     parsed = delimited.parse(text.splitlines(True), dialect, file.name)
-    rows = [(number, cells, problem) for number, cells, problem in parsed if extent(cells)]
-    first, old, new, width = _find_header([cells for _, cells, _ in rows])
+    rows = [record for record in parsed if extent(record.cells)]
+    first, old, new, width = _find_header([record.cells for record in rows])
     pairs = []
     for number, cells, problem in rows[first:]:
         if problem or len(cells) <= max(old, new) or extent(cells) > width:
@@ -85,7 +84,7 @@ def _csv_pairs(text: str, file: File) -> list[tuple[str, str]]:
 
 def _find_header(rows: list[list[str]]) -> tuple[int, int, int, int]:
     """The first row of pairs, the columns of the old and new names, and the number of columns."""
-    for place, cells in enumerate(rows[:_HEADER_ROWS]):
+    for place, cells in enumerate(rows[:SEARCHED_ROWS]):
         old, new = (
             [column for column, cell in enumerate(cells) if fold(cell) in names]
             for names in (_OLD_NAMES, _NEW_NAMES)
