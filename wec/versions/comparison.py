@@ -30,7 +30,10 @@ def fingerprints(texts: Sequence[str], form: Callable[[str], str] = plain) -> np
 
 def are_among(texts: Sequence[str], seen: np.ndarray) -> np.ndarray:
     """The fingerprints beside a model of format 1 or 2 tell curly quotes from straight ones."""
-    return np.isin(fingerprints(texts), seen) | np.isin(fingerprints(texts, normalise), seen)
+    found = np.isin(fingerprints(texts), seen)
+    others = [texts[row] for row in np.flatnonzero(~found).tolist()]
+    found[~found] = np.isin(fingerprints(others, normalise), seen)
+    return found
 
 
 def compare(
