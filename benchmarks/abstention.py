@@ -11,7 +11,7 @@ from scipy.stats import binom
 from sets import NAMES, splits
 
 from wec import InputError, WECClassifier
-from wec.trust.abstention import Coverage
+from wec.prediction.abstention import Coverage
 
 PRECISIONS = (0.95, 0.98)
 

@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 from sets import Split, splits
 
+from wec.ensemble.members import Member
 from wec.features.text import Texts
-from wec.labels import number_labels
-from wec.members import Member
+from wec.target.target import number_labels
 
 TOKENS = 128
 

@@ -11,7 +11,7 @@ from scipy.stats import binomtest
 from sets import NAMES, Split, splits
 
 from wec import WECClassifier
-from wec.presets import PRESETS
+from wec.settings.presets import PRESETS
 
 
 def outcomes(split: Split, seed: int) -> np.ndarray:

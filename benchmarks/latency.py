@@ -16,7 +16,7 @@ from pathlib import Path
 
 from sets import splits
 
-from flows.api import prefect_api
+from flows.runtime.api import prefect_api
 from wec import WECClassifier, load
 
 WEC = Path(sys.executable).with_name("wec")

@@ -24,7 +24,7 @@ from latency import seconds
 from limits import WEC, run
 from synthetic import generate, write
 
-from flows.api import prefect_api
+from flows.runtime.api import prefect_api
 from wec import WECClassifier, load
 
 SHAPES = {  # rows, classes, words a text

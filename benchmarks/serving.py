@@ -36,7 +36,7 @@ def ask(connection: http.client.HTTPConnection, text: str) -> tuple[str, float]:
         response = connection.getresponse()
         answer = json.loads(response.read())
         model = answer["model"] if response.status == 200 and answer["prediction"] else FAILED
-    except (OSError, ValueError, http.client.HTTPException):
+    except OSError, ValueError, http.client.HTTPException:
         connection.close()
         model = FAILED
     return model, 1000 * (time.perf_counter() - began)

@@ -20,7 +20,7 @@ import psutil
 
 os.environ["PREFECT_LOGGING_LEVEL"] = "ERROR"
 
-from flows.api import prefect_api  # isort: skip (it turns Prefect's analytics off)
+from flows.runtime.api import prefect_api  # isort: skip (it turns Prefect's analytics off)
 from distributed import Client
 from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter

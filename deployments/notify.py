@@ -23,7 +23,7 @@ block = CustomWebhookNotificationBlock(
 ).save(NAME, overwrite=True)
 try:
     Automation.read(name=NAME)
-except (ValueError, ObjectNotFound):
+except ValueError, ObjectNotFound:
     Automation(
         name=NAME,
         trigger=EventTrigger(expect={"wec.run.failed", "wec.model.held", "wec.data.drifted"}),

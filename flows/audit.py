@@ -9,13 +9,13 @@ from prefect import flow
 
 from flows.fitting import start_fitting
 from flows.inputs import start_ingest
-from flows.parameters import takes_fields_of
-from flows.runner import Runner
+from flows.runtime.parameters import takes_fields_of
+from flows.runtime.runner import Runner
 from flows.weighing import start_validation
 from tasks.audit import audit_labels
 from wec.data.destination import write_rows
 from wec.data.values import counted
-from wec.store import Store
+from wec.store.store import Store
 from wec.trust.audit import NO_SUGGESTION, Audit
 from wec.trust.audit_run import AuditRun
 from wec.trust.audit_table import audit_table

@@ -9,10 +9,10 @@ from typing import Any
 
 from prefect import flow
 
-from flows import artifacts
 from flows.fitting import start_fitting
-from flows.parameters import takes_fields_of
-from flows.runner import Job, Runner
+from flows.reporting import artifacts
+from flows.runtime.parameters import takes_fields_of
+from flows.runtime.runner import Job, Runner
 from flows.splits import Split, start_splits, training_run
 from flows.weighing import start_search
 from flows.workshop import OnCluster
@@ -24,9 +24,9 @@ from wec.benchmark.document import REPORT, Document
 from wec.benchmark.results import SetResults
 from wec.benchmark.run import BenchmarkRun
 from wec.benchmark.scoring import WITH_RATES
-from wec.planning import plan_members
-from wec.settings import Settings
-from wec.store import Store
+from wec.settings.method import Settings
+from wec.store.store import Store
+from wec.training.planning import plan_members
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from flows.runner import Job, Runner
+from flows.runtime.runner import Job, Runner
 from flows.unkeyed import unkeyed
 from tasks.embeddings import embed, encoder, gather, read_index, text_keys, write_index
 from tasks.provenance import code_digest, digest, part_digest
-from wec.bundle import Arrays
-from wec.members import Member
+from wec.ensemble.members import Member
+from wec.store.bundle import Arrays
 
 _SHARD_CHARACTERS = 2**18
 _MOST_CHARACTERS = 2000  # about what an encoder reads of one text

@@ -7,14 +7,14 @@ from typing import Any
 import psutil
 from prefect.context import FlowRunContext
 
-from flows.runner import Job, Runner
+from flows.runtime.runner import Job, Runner
 from flows.workshop import OnCluster
 from tasks.folds import read_folds
 from tasks.planning import long_texts
 from tasks.support import assemble
-from wec.planning import check_memory, plan_members
-from wec.run import Run
-from wec.scheduling import schedule
+from wec.settings.run import Run
+from wec.training.planning import check_memory, plan_members
+from wec.training.time_limit import schedule
 
 _START_SECONDS = 60
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from flows.runner import Job, Runner
+from flows.runtime.runner import Job, Runner
 from tasks.ingest import ingest
-from wec.data.training import content_digest
-from wec.run import Run
+from wec.data.training_set import content_digest
+from wec.settings.run import Run
 
 
 def start_ingest(runner: Runner, run: Run) -> tuple[Job, dict[str, Any]]:

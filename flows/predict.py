@@ -9,21 +9,21 @@ from typing import Any
 
 from prefect import flow, get_run_logger
 
-from flows import artifacts, events
-from flows.parameters import takes_fields_of
-from flows.runner import Job, Runner
+from flows.reporting import artifacts, events
+from flows.runtime.parameters import takes_fields_of
+from flows.runtime.runner import Job, Runner
+from tasks.predict import copy_model, label_shard
 from tasks.provenance import digest
-from tasks.scoring import copy_model, label_shard
-from wec.bundle import Bundle
-from wec.data.predictions import label_rows
-from wec.model import Model
-from wec.model_file import file_digest, read_model
-from wec.references import resolve
-from wec.run import Scoring
-from wec.shards import Replay, Table, text_shards
-from wec.store import ARTIFACTS, Store
-from wec.trust.labelling import Labeller
-from wec.versions.drift import Tally, drift
+from wec.evaluation.drift import Tally, drift
+from wec.model.file import file_digest, read_model
+from wec.model.model import Model
+from wec.prediction.labelling import Labeller
+from wec.prediction.rows import label_rows
+from wec.prediction.shards import Predictions, Replay, text_shards
+from wec.settings.batch_run import BatchRun
+from wec.store.bundle import Bundle
+from wec.store.store import ARTIFACTS, Store
+from wec.versions.references import resolve
 
 
 @flow(
@@ -33,19 +33,19 @@ from wec.versions.drift import Tally, drift
     on_failure=[events.emit_failure],
     on_crashed=[events.emit_failure],
 )
-@takes_fields_of(Scoring, "model", "data", "out")
+@takes_fields_of(BatchRun, "model", "data", "out")
 def predict(model: str, data: list[str] | str, out: str, **parameters: Any) -> dict[str, Any]:
     """Label large files in shards, and report drift from the training data."""
     out = str(out).replace("{date}", f"{datetime.now(UTC):%Y-%m-%d}")
-    run = Scoring.of({"model": model, "data": data, "out": out, **parameters})
-    run.check()
+    run = BatchRun.of({"model": model, "data": data, "out": out, **parameters})
+    uri = resolve(run.model, run.store)  # once, so that one version labels every row
+    run.check(uri)
     with Runner(Store.open(run.store), run.cluster) as runner:
-        uri = resolve(run.model, run.store)  # once, so that one version labels every row
         result = runner.repairing(lambda: _predict(runner, run, uri))
     return result | {"tasks_run": len(runner.ran), "tasks_cached": len(runner.cached)}
 
 
-def _predict(runner: Runner, run: Scoring, uri: str) -> dict[str, Any]:
+def _predict(runner: Runner, run: BatchRun, uri: str) -> dict[str, Any]:
     store, model = runner.store, read_model(uri)
     copy = runner.start(copy_model, "copy the model", here=True, uri=uri, content=file_digest(uri))
     jobs: list[Job] = []
@@ -59,7 +59,7 @@ def _predict(runner: Runner, run: Scoring, uri: str) -> dict[str, Any]:
 
     tally = Tally.of([], [], len(model.classes))
 
-    def labelled() -> Iterator[tuple[list[int], Table]]:
+    def labelled() -> Iterator[tuple[list[int], Predictions]]:
         nonlocal tally
         for job in jobs:
             info = store.read(job.address).info
@@ -72,7 +72,7 @@ def _predict(runner: Runner, run: Scoring, uri: str) -> dict[str, Any]:
     return {"out": run.out, "model": uri, "rows": tally.rows, "drift": moved, "notes": notes}
 
 
-def _report_drift(run: Scoring, model: Model, now: Tally, notes: list[str]) -> list[str]:
+def _report_drift(run: BatchRun, model: Model, now: Tally, notes: list[str]) -> list[str]:
     if not now.rows:
         return []
     if "tally" not in model.training:

@@ -9,23 +9,23 @@ from prefect.client.schemas.objects import State
 from prefect.runtime import deployment
 from prefect.states import Completed
 
-from flows import events
-from flows.artifacts import show_text
-from flows.runner import Job, Runner
+from flows.reporting import events
+from flows.reporting.artifacts import show_text
+from flows.runtime.runner import Job, Runner
 from tasks.compare import compare_on_new_rows, compare_on_test, seen_address
 from tasks.provenance import digest, library_versions
-from wec.bundle import Bundle
-from wec.ensemble.options import Metric
 from wec.errors import ModelFileError
-from wec.run import Run, changed
-from wec.store import Store
+from wec.settings.run import Run, changed
+from wec.store.bundle import Bundle
+from wec.store.store import Store
+from wec.target.metrics import Metric
 from wec.versions.comparison import Comparison, fingerprints
 from wec.versions.history import History, Promotion, Version
 from wec.versions.promotion import Decision, decide
 
 
 @dataclass(frozen=True)
-class Contest:
+class PromotionCheck:
     """What is fixed as a run begins, so that of two runs that overlap only one can promote."""
 
     history: History
@@ -33,7 +33,7 @@ class Contest:
     withheld: str | None  # why this run does not put its version forward
 
     @classmethod
-    def begin(cls, store: Store, run: Run, given: dict[str, Any]) -> "Contest":
+    def begin(cls, store: Store, run: Run, given: dict[str, Any]) -> PromotionCheck:
         history = History(store, run.name or "")
         before = history.last_promotion()
         other: list[str] = []
@@ -63,7 +63,7 @@ class Trained:
 def keep_version(
     runner: Runner,
     run: Run,
-    contest: Contest,
+    contest: PromotionCheck,
     jobs: Trained,
     corpus: dict[str, Any],
     result: dict[str, Any],

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from flows.runner import Job, Runner
+from flows.runtime.runner import Job, Runner
 from tasks.features import choose_ngrams, list_shards, tally_shard, weigh_shard
 
 SHARD_CHARACTERS = 2**24

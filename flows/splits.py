@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from flows.inputs import files, start_ingest
-from flows.runner import Job, Runner
+from flows.runtime.runner import Job, Runner
 from tasks.benchmark import test_rows, training_rows
 from tasks.folds import folds, read_folds
 from tasks.ingest import ingest_test
 from wec.benchmark.data_set import DataSet
 from wec.benchmark.run import BenchmarkRun
-from wec.run import Run
-from wec.settings import Settings
+from wec.settings.method import Settings
+from wec.settings.run import Run
 
 _MOST_FOLDS = 100  # that a column may name
 

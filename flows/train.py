@@ -9,20 +9,20 @@ from typing import Any
 
 from prefect import flow
 
-from flows.delivery import deliver, show_run
-from flows.events import emit_failure
 from flows.fitting import start_fitting
 from flows.inputs import files, start_ingest
-from flows.parameters import takes_fields_of
-from flows.promotion import Contest, Trained, keep_version
-from flows.runner import Runner
+from flows.promotion import PromotionCheck, Trained, keep_version
+from flows.reporting.delivery import deliver, show_run
+from flows.reporting.events import emit_failure
+from flows.runtime.parameters import takes_fields_of
+from flows.runtime.runner import Runner
 from flows.weighing import start_search, start_validation
 from tasks.ingest import ingest_test
 from tasks.publish import evaluate, publish
-from wec.model_file import from_bundle
-from wec.preflight import check_run
-from wec.run import Run
-from wec.store import Store
+from wec.model.file import from_bundle
+from wec.settings.run import Run
+from wec.store.store import Store
+from wec.training.preflight import check_run
 
 
 @flow(
@@ -39,12 +39,12 @@ def train(data: list[str] | str, **parameters: Any) -> dict[str, Any]:
     run = Run.of(given)
     check_run(run)
     with Runner(Store.open(run.store), run.cluster) as runner:
-        contest = Contest.begin(runner.store, run, given) if run.name else None
+        contest = PromotionCheck.begin(runner.store, run, given) if run.name else None
         result = runner.repairing(lambda: _train(runner, run, contest))
     return result | {"tasks_run": len(runner.ran), "tasks_cached": len(runner.cached)}
 
 
-def _train(runner: Runner, run: Run, contest: Contest | None) -> dict[str, Any]:
+def _train(runner: Runner, run: Run, contest: PromotionCheck | None) -> dict[str, Any]:
     store, start = runner.store, runner.start
     corpus, info = start_ingest(runner, run)
     test = None

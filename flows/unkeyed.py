@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from flows.runner import Job
+from flows.runtime.runner import Job
 
 
 def unkeyed(value: Any, finished: Job) -> Job:

@@ -3,9 +3,9 @@
 from typing import Any
 
 from flows.fitting import Fitting
-from flows.runner import Job, Runner
+from flows.runtime.runner import Job, Runner
 from tasks.search import search_weights, validate
-from wec.run import Run
+from wec.settings.run import Run
 
 
 def start_search(runner: Runner, run: Run, fitting: Fitting) -> Job:

@@ -9,7 +9,7 @@ from typing import Any
 
 from flows.embedding import Embedding
 from flows.inputs import files
-from flows.runner import Job, Runner, address_of
+from flows.runtime.runner import Job, Runner, address_of
 from flows.sharding import shard_rows, start_sharded
 from flows.unkeyed import unkeyed
 from tasks.features import features
@@ -19,13 +19,12 @@ from tasks.ingest import ingest_test
 from tasks.planning import estimate
 from tasks.provenance import part_digest
 from tasks.step import Step
-from wec.conditions import OutOfTimeError
-from wec.costs import Cost
+from wec.ensemble.members import Member
 from wec.features.ngrams import NGrams
-from wec.members import Member
-from wec.model import cores
-from wec.planning import fold_count
-from wec.run import Run
+from wec.learners.context import OutOfTimeError, cores
+from wec.settings.run import Run
+from wec.training.costs import Cost
+from wec.training.planning import fold_count
 
 
 @dataclass(frozen=True)

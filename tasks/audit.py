@@ -1,8 +1,8 @@
 """Held-out predictions -> the labels to doubt."""
 
 from tasks.step import step
-from wec.bundle import Bundle
-from wec.store import Store
+from wec.store.bundle import Bundle
+from wec.store.store import Store
 from wec.trust import audit
 
 

@@ -10,11 +10,11 @@ from tasks.ingest import corpus_bundle
 from tasks.search import combiner_of
 from tasks.step import step
 from wec.benchmark.scoring import TestRows, grid_scores
-from wec.bundle import Bundle
 from wec.data.corpus import Columns, Corpus
-from wec.members import Member, Options
-from wec.model import Model
-from wec.store import Store
+from wec.ensemble.members import Member, Options
+from wec.model.model import Model
+from wec.store.bundle import Bundle
+from wec.store.store import Store
 
 
 @step()

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from tasks.step import step
-from wec.bundle import Bundle
-from wec.ensemble.options import Metric
 from wec.errors import DamagedArtifactError, ModelFileError
-from wec.model import Model
-from wec.model_file import from_bundle, read_model
-from wec.store import Store
+from wec.model.file import from_bundle, read_model
+from wec.model.model import Model
+from wec.store.bundle import Bundle
+from wec.store.store import Store
+from wec.target.metrics import Metric
 from wec.versions.comparison import are_among, compare
 
 

@@ -5,15 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 from tasks.provenance import digest
-from wec.bundle import Bundle
-from wec.conditions import Conditions
 from wec.errors import DamagedArtifactError
-from wec.store import ARTIFACTS, Store
-
-Result = TypeVar("Result")
+from wec.learners.context import FitContext
+from wec.store.bundle import Bundle
+from wec.store.store import ARTIFACTS, Store
 
 
 @dataclass
@@ -32,7 +30,7 @@ class _Checkpoint:
         self.store.write(self.address, bundle)
 
 
-def resumably(
+def resumably[Result](
     store: Store, identity: object, deadline: float | None, work: Callable[..., Result], *given: Any
 ) -> Result:
     """Call `work`. An attempt of the same `identity` goes on from the last one's checkpoint."""
@@ -43,9 +41,9 @@ def resumably(
     return result
 
 
-def on_worker(deadline: float | None, checkpoint: _Checkpoint | None = None) -> Conditions:
+def on_worker(deadline: float | None, checkpoint: _Checkpoint | None = None) -> FitContext:
     threads = None
     with suppress(ValueError):  # raised outside a worker
         # Imported by name, or a new release of Dask would count as a change to every step.
         threads = import_module("distributed").get_worker().state.nthreads
-    return Conditions(threads, math.inf if deadline is None else deadline, checkpoint)
+    return FitContext(threads, math.inf if deadline is None else deadline, checkpoint)

@@ -12,11 +12,11 @@ from tasks.conditions import on_worker
 from tasks.features import read_fitted
 from tasks.step import step
 from tasks.texts import read_texts
-from wec.bundle import Arrays, Bundle, prefixed
 from wec.errors import DamagedArtifactError
 from wec.features.protocol import Transform
 from wec.features.registry import REPRESENTATIONS
-from wec.store import ARTIFACTS, Store
+from wec.store.bundle import Arrays, Bundle, prefixed
+from wec.store.store import ARTIFACTS, Store
 
 
 @step()

@@ -11,12 +11,12 @@ from tasks.mapping import mapped
 from tasks.provenance import part_digest
 from tasks.step import step
 from tasks.texts import read_texts
-from wec.bundle import Arrays, Bundle, prefixed, under
 from wec.features.protocol import Features
 from wec.features.registry import REPRESENTATIONS
 from wec.features.sparse import matrix_arrays, matrix_of
 from wec.features.text import Texts
-from wec.store import ARTIFACTS, Store
+from wec.store.bundle import Arrays, Bundle, prefixed, under
+from wec.store.store import ARTIFACTS, Store
 
 _MAPPING = threading.Lock()  # so that a worker's threads share one mapping
 

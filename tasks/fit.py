@@ -5,9 +5,9 @@ from tasks.features import read_matrix
 from tasks.folds import read_folds
 from tasks.provenance import part_digest
 from tasks.step import step
-from wec.bundle import Bundle
-from wec.members import Member, Options
-from wec.store import Store
+from wec.ensemble.members import Member, Options
+from wec.store.bundle import Bundle
+from wec.store.store import Store
 
 
 @step()

@@ -3,9 +3,9 @@
 import numpy as np
 
 from tasks.step import step
-from wec.bundle import Bundle
 from wec.data.folds import Folds, make_folds
-from wec.store import Store
+from wec.store.bundle import Bundle
+from wec.store.store import Store
 
 
 @step()

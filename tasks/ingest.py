@@ -7,15 +7,15 @@ import numpy as np
 
 from tasks.provenance import digest
 from tasks.step import step
-from wec.bundle import Bundle
 from wec.data.corpus import Columns, Corpus
+from wec.data.labelled_batches import labelled_batches
 from wec.data.options import Reading
 from wec.data.overlap import overlap_notes
-from wec.data.scoring import labelled_batches
-from wec.data.training import content_digest, read_corpus
+from wec.data.training_set import content_digest, read_corpus
 from wec.errors import InputError
-from wec.labels import number_labels
-from wec.store import Store
+from wec.store.bundle import Bundle
+from wec.store.store import Store
+from wec.target.target import number_labels
 
 
 @step()

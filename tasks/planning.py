@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 from tasks.conditions import on_worker
 from tasks.step import step
-from wec import costs, planning
-from wec.bundle import Bundle
-from wec.members import Member, Options
-from wec.store import Store
+from wec.ensemble.members import Member, Options
+from wec.store.bundle import Bundle
+from wec.store.store import Store
+from wec.training import costs, planning
 
 
 @step()

@@ -14,7 +14,7 @@ from pathlib import Path
 import wec
 
 # These move the work and the bytes around. They never change a result.
-_BYSTANDERS = {"prefect", "fsspec", "tasks.step", "wec.store", "wec.errors"}
+_BYSTANDERS = {"prefect", "fsspec", "tasks.step", "wec.store.store", "wec.errors"}
 _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "dateutil": "python-dateutil",
@@ -81,7 +81,7 @@ def _read(name: str) -> tuple[str, list[str]]:
 def _origin(name: str) -> str | None:
     try:
         spec = find_spec(name)
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         return None
     return spec.origin if spec else None
 

@@ -5,14 +5,14 @@ from typing import Any
 from tasks.features import read_fitted
 from tasks.search import combiner_of
 from tasks.step import step
-from wec import evaluation
-from wec.bundle import Bundle
 from wec.data.corpus import Columns
-from wec.members import Member
-from wec.model_file import from_bundle, to_bundle
-from wec.publishing import build_model
-from wec.store import MODELS, Store
-from wec.versions.drift import Tally
+from wec.ensemble.members import Member
+from wec.evaluation import scores as evaluation
+from wec.evaluation.drift import Tally
+from wec.model.file import from_bundle, to_bundle
+from wec.store.bundle import Bundle
+from wec.store.store import MODELS, Store
+from wec.training.publishing import build_model
 
 
 @step(MODELS + "/{key}.wec")

@@ -4,12 +4,12 @@ from typing import Any
 
 from tasks.step import step
 from tasks.support import read_support
-from wec import validation
-from wec.bundle import Bundle
 from wec.ensemble.combiner import Combiner
 from wec.ensemble.options import Search
 from wec.ensemble.search import search
-from wec.store import Store
+from wec.evaluation import validation
+from wec.store.bundle import Bundle
+from wec.store.store import Store
 
 
 @step()

@@ -11,9 +11,9 @@ from prefect.client.schemas.objects import State, TaskRun
 from prefect.states import Completed
 
 from tasks.provenance import code_digest, digest
-from wec.bundle import Bundle
 from wec.errors import WecError
-from wec.store import ARTIFACTS, Store
+from wec.store.bundle import Bundle
+from wec.store.store import ARTIFACTS, Store
 
 CACHED = "Cached"
 RETRY_DELAYS = [1.0, 4.0, 12.0]  # seconds

@@ -2,11 +2,11 @@
 
 from tasks.folds import read_folds
 from tasks.step import step
-from wec.bundle import Bundle
 from wec.ensemble import support
-from wec.members import Member
-from wec.refolding import refold
-from wec.store import Store
+from wec.ensemble.members import Member
+from wec.store.bundle import Bundle
+from wec.store.store import Store
+from wec.training.refolding import refold
 
 
 @step()

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from wec.store import Store
+from wec.store.store import Store
 
 
 @lru_cache(maxsize=1)

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+pytest_plugins = ["fixtures.files", "fixtures.servers", "fixtures.tiny_models"]
+
 ROOT = Path(__file__).parents[1]
 TICKETS = ROOT / "examples" / "tickets.csv"
 
@@ -60,20 +62,12 @@ def model_path(classifier, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def public_data():
-    folder = ROOT.parent / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("the public data sets are not beside the checkout")
-    return folder
-
-
-@pytest.fixture(scope="session")
 def prefect_api(tmp_path_factory):
     """One real Prefect server for all tests. Flows in this process use it, and so do commands
     that are given the environment variables which this returns."""
     from prefect.settings import get_current_settings
 
-    from flows.api import prefect_api
+    from flows.runtime.api import prefect_api
 
     with prefect_api(tmp_path_factory.mktemp("prefect"), local_workers=True):
         api = get_current_settings().api

@@ -4,14 +4,12 @@ import os
 from collections.abc import Collection, Mapping
 from importlib import import_module
 from pkgutil import resolve_name
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from wec.errors import InputError
 
-Part = TypeVar("Part")
 
-
-class Registry(Generic[Part]):
+class Registry[Part]:
     """A model file holds names alone, so opening one never decides what is imported."""
 
     def __init__(

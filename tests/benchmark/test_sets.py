@@ -4,7 +4,7 @@ import pytest
 
 from wec import InputError
 from wec.benchmark.run import BenchmarkRun
-from wec.data.training import read_corpus
+from wec.data.training_set import read_corpus
 
 
 @pytest.fixture(autouse=True)

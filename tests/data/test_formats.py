@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from wec.data.options import Reading
-from wec.data.training import content_digest, read_corpus
+from wec.data.training_set import content_digest, read_corpus
 from wec.errors import InputError
 
 AS_SAVED = Path(__file__).parents[3] / "shared" / "data" / "as-saved"

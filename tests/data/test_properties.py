@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from wec.data.options import Reading
-from wec.data.predictions import label_rows
+from wec.prediction.rows import label_rows
 
 seeded = settings(
     derandomize=True,

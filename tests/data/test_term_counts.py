@@ -12,13 +12,13 @@ from wec import InputError, WECClassifier
 from wec.data.corpus import Columns
 from wec.data.folds import make_folds
 from wec.data.in_memory import as_texts
+from wec.data.labelled_batches import labelled_batches
 from wec.data.options import Reading
 from wec.data.reader import open_table
-from wec.data.scoring import labelled_batches
 from wec.data.sources import find_sources
 from wec.data.table import Hints
 from wec.data.term_counts import are_counts
-from wec.data.training import content_digest, read_corpus
+from wec.data.training_set import content_digest, read_corpus
 
 ARFF = """% a comment
 @RELATION 'word counts'

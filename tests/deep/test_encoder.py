@@ -11,8 +11,8 @@ from wec import InputError, WECClassifier, WecError, load
 from wec.deep import hardware, hub
 from wec.deep.arrays import json_array, json_value
 from wec.deep.encoder import Encoder
-from wec.planning import plan_members
-from wec.settings import Settings
+from wec.settings.method import Settings
+from wec.training.planning import plan_members
 
 TEXTS = ["Where is my card?", "The film is slow, but its last hour is a delight.", "no"]
 

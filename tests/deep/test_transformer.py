@@ -8,9 +8,9 @@ from wec.deep.batching import shuffled_batches
 from wec.deep.dropout import QuickDropout
 from wec.deep.epochs import Course
 from wec.deep.tokens import Tokens
+from wec.ensemble.members import Member
 from wec.features.text import Texts
-from wec.labels import number_labels
-from wec.members import Member
+from wec.target.target import number_labels
 
 QUICK = {"epochs": 3, "min_steps": 0, "learning_rate": 1e-3, "batch_size": 8}
 

@@ -14,8 +14,8 @@ from wec.deep.arrays import json_value, weight_tensors
 from wec.deep.ulmfit import archive, classifier, language_model, words
 from wec.deep.ulmfit.awd_lstm import AWDLSTM, Classifier, Dropouts, NextWord
 from wec.deep.ulmfit.parts import LanguageModel, ULMFiT
-from wec.labels import number_labels
-from wec.members import Member
+from wec.ensemble.members import Member
+from wec.target.target import number_labels
 
 WIDTHS = [8, 12, 12, 8]
 KNOWN = [*words.MARKERS, "the", "and", "bread", "zebra"]

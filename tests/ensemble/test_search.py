@@ -3,13 +3,13 @@ import pytest
 from scipy.special import softmax
 from sklearn import metrics
 
-from wec.ensemble.calibration import fit_sharpness
 from wec.ensemble.objective import decide
 from wec.ensemble.search import search
 from wec.ensemble.support import SupportMatrix
-from wec.metrics import Counts
-from wec.settings import Settings
-from wec.validation import validate
+from wec.evaluation.validation import validate
+from wec.settings.method import Settings
+from wec.target.calibration import fit_sharpness
+from wec.target.metrics import Counts
 
 
 def simulated(rows, classes, skills, seed, shares=None):

@@ -131,7 +131,7 @@ def test_a_support_matrix_that_cannot_fit_in_memory_is_refused(
         virtual_memory=lambda: SimpleNamespace(total=one_matrix),
         swap_memory=lambda: SimpleNamespace(total=0),
     )
-    monkeypatch.setattr("wec.planning.psutil", machine)
+    monkeypatch.setattr("wec.training.planning.psutil", machine)
     with pytest.raises(InputError, match="and 2 members need at least"):
         WECClassifier(**SMALL).fit(*tickets)
     with pytest.raises(InputError, match="and 2 members need at least"):

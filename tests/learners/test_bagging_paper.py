@@ -11,12 +11,12 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from wec import BaggingRSSVM, InputError, WECClassifier, load
+from wec.ensemble.members import Member
 from wec.learners.neighbours import Neighbours
 from wec.learners.protocol import Sample
 from wec.learners.selection import information_gain
 from wec.learners.svm import SVM
 from wec.learners.svm_ensembles import BaggingRS, Boosting
-from wec.members import Member
 
 EXACT = SVM(slack=1e-5, tolerance=1e-12, max_epochs=500)
 

@@ -8,13 +8,13 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 from xgboost import XGBClassifier
 
+from wec.ensemble.members import Member
 from wec.features.registry import REPRESENTATIONS
 from wec.learners.linear import product
 from wec.learners.nbsvm import NBSVM
 from wec.learners.protocol import Sample
 from wec.learners.registry import LEARNERS
 from wec.learners.svm import SVM
-from wec.members import Member
 
 EXACT = {"slack": 0.0, "tolerance": 1e-9, "max_epochs": 500}
 

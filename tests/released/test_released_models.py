@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from wec import load
-from wec.store import Store
+from wec.store.store import Store
 from wec.versions.comparison import are_among, fingerprints
 from wec.versions.history import History
 

@@ -6,11 +6,11 @@ from scipy.stats import binomtest
 
 from wec import WECClassifier
 from wec.data.options import Reading
-from wec.data.training import read_corpus
-from wec.evaluation import evaluate
-from wec.report import write_report
+from wec.data.training_set import read_corpus
+from wec.evaluation.scores import evaluate
 from wec.report.advice import advice, warnings
 from wec.report.facts import Facts, interval
+from wec.report.page import write_report
 
 MARKUP = '<img src=x onerror="alert(1)"> **b** &amp; {{ 7 }}'
 

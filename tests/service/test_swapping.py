@@ -6,9 +6,9 @@ from threading import Barrier
 import httpx
 
 from wec import load
-from wec.model_file import to_bundle
+from wec.model.file import to_bundle
 from wec.service.watcher import Watcher
-from wec.store import Store
+from wec.store.store import Store
 from wec.versions.history import History, Version
 
 SURE = "I was charged twice, please refund the payment"

@@ -4,7 +4,7 @@ import json
 import numpy as np
 
 from wec.data.options import Reading
-from wec.data.training import read_corpus
+from wec.data.training_set import read_corpus
 from wec.trust.audit import audit
 
 QUICK = ["--members", "svm:words,mnb:bigrams", "--folds", "3", "--json"]

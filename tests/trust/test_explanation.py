@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from wec import WECClassifier
-from wec.model import Model
+from wec.model.model import Model
 from wec.trust.explanation import MAX_CHARACTERS, MAX_TRIALS, without, word_spans
 
 TEXT = "Hello team, I was charged twice and want a refund"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wec.benchmark import figures, published
-from wec.benchmark.document import Cell, Document, Picture, Table
+from wec.benchmark.document import Cell, Document, Picture, ResultTable
 from wec.benchmark.results import SetResults, Setting, all_scores
 from wec.benchmark.significance import corrected_t_test
 
@@ -16,7 +16,7 @@ BySetting = dict[Setting, np.ndarray]
 
 
 def document(results: Sequence[SetResults], notes: list[str], folds: int) -> Document:
-    parts: list[Table | Picture] = []
+    parts: list[ResultTable | Picture] = []
     curves, marks = {}, {}
     for number, (metric, title) in enumerate(_METRICS.items(), 1):
         theirs = published.TABLES_1_AND_2[metric]
@@ -31,7 +31,9 @@ def document(results: Sequence[SetResults], notes: list[str], folds: int) -> Doc
             "in the paper. WEC has one fixed configuration. Published values are in brackets."
         )
         axes = ("method", "set")
-        parts.append(Table(f"table-{number}", f"Table {number}: {title}", remark, axes, cells))
+        parts.append(
+            ResultTable(f"table-{number}", f"Table {number}: {title}", remark, axes, cells)
+        )
         curves[title] = {name: _curves(own) for name, own in ours.items()}
         marks[title] = {name: own[published.METHODS[0]] for name, own in theirs.items()}
     parts += _tests(results, folds)
@@ -61,7 +63,7 @@ def _curves(scores: BySetting) -> figures.Curves:
     return {label: dict(sorted(points.items())) for label, points in curves.items()}
 
 
-def _tests(results: Sequence[SetResults], folds: int) -> list[Table]:
+def _tests(results: Sequence[SetResults], folds: int) -> list[ResultTable]:
     """The first method against the second, which in the paper are Bagging-RS and SVM."""
     methods = [*dict.fromkeys(s.method for s in results[0].by_setting("accuracy") if s.size)]
     if len(methods) < 2:
@@ -85,4 +87,4 @@ def _tests(results: Sequence[SetResults], folds: int) -> list[Table]:
         "Tables 1 and 2. Choosing those on the test folds favours the method that has more."
     )
     title = f"{methods[0]} against {methods[1]}"
-    return [Table("t-test", title, remark, ("figure", "set"), cells, 3)]
+    return [ResultTable("t-test", title, remark, ("figure", "set"), cells, 3)]

@@ -7,9 +7,9 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from wec import markdown
-from wec.data.atomic import atomic_write
 from wec.data.destination import write_rows
+from wec.report import markdown
+from wec.store.atomic import atomic_write
 
 REPORT = "report.md"
 
@@ -23,7 +23,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     name: str
     title: str
     remark: str
@@ -59,19 +59,19 @@ class Picture:
 class Document:
     title: str
     notes: list[str]
-    parts: list[Table | Picture]
+    parts: list[ResultTable | Picture]
     scores: list[dict[str, Any]]  # one for each split, method and setting
 
     @property
-    def tables(self) -> list[Table]:
-        return [part for part in self.parts if isinstance(part, Table)]
+    def tables(self) -> list[ResultTable]:
+        return [part for part in self.parts if isinstance(part, ResultTable)]
 
     def write(self, folder: Path) -> None:
         _write_csv(folder / "scores.csv", self.scores)
         blocks = [f"# {self.title}", "\n".join(f"- {markdown.plain(note)}" for note in self.notes)]
         for part in self.parts:
             blocks.append(f"## {markdown.plain(part.title)}")
-            if isinstance(part, Table):
+            if isinstance(part, ResultTable):
                 _write_csv(folder / f"{part.name}.csv", part.records())
                 blocks += [markdown.plain(part.remark), markdown.table(*part.grid())]
             else:

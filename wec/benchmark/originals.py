@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from scipy.sparse import csr_array
+lazy from huggingface_hub import hf_hub_download
+lazy from sklearn.datasets import fetch_20newsgroups, fetch_openml
 
 from wec.benchmark.data_set import DataSet
-from wec.data.atomic import atomic_write
 from wec.data.in_memory import as_texts
 from wec.data.options import Reading
-from wec.data.storage import user_cache
 from wec.errors import WecError
+from wec.store.atomic import atomic_write
+from wec.store.filesystems import user_cache
 
 _TOPICS = {
     "comp.": "comp",
@@ -55,8 +57,6 @@ def fetch(name: str) -> DataSet | None:
     """None for a set that neither scikit-learn nor the Hugging Face hub has a loader for."""
     try:
         if name == "newsgroups4":
-            from sklearn.datasets import fetch_20newsgroups
-
             parts = (fetch_20newsgroups(subset=part) for part in _PARTS)
             return _newsgroups(
                 [
@@ -66,14 +66,10 @@ def fetch(name: str) -> DataSet | None:
                 for p in parts
             )
         if name in _ON_OPENML:
-            from sklearn.datasets import fetch_openml
-
             counts, labels = fetch_openml(data_id=_ON_OPENML[name], as_frame=False, return_X_y=True)
             rows = zip(as_texts(csr_array(counts)), map(str, labels), strict=True)
             return DataSet(name, (_as_file(rows),))
         if name in _ON_THE_HUB:
-            from huggingface_hub import hf_hub_download
-
             repository, folder, text = _ON_THE_HUB[name]
             paths = (f"{folder}/{part}-00000-of-00001.parquet" for part in _PARTS)
             train, test = (hf_hub_download(repository, at, repo_type="dataset") for at in paths)

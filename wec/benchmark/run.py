@@ -8,11 +8,11 @@ from pydantic import BeforeValidator, Field
 from wec.benchmark import published
 from wec.benchmark.sets import DataSet, find_sets
 from wec.data.options import Reading
+from wec.ensemble.members import Member
 from wec.errors import InputError
-from wec.members import Member
-from wec.planning import plan_members
-from wec.run import Places, Several
-from wec.settings import Settings, split_at_commas
+from wec.settings.method import Settings, split_at_commas
+from wec.settings.run import Places, Several
+from wec.training.planning import plan_members
 
 _COMMAS = BeforeValidator(split_at_commas)
 Names = Annotated[tuple[str, ...], _COMMAS]

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from wec.ensemble.members import Member
 from wec.features.protocol import Features
-from wec.members import Member
-from wec.metrics import Counts
+from wec.target.metrics import Counts
 
 METRICS = ("accuracy", "macro_f1")
 WITH_RATES = "bagging_rs"  # the learner that is tried at each subspace rate
@@ -23,7 +23,7 @@ class TestRows:
     classes: int
 
     @classmethod
-    def of(cls, batches: Sequence[Sequence[list[str]]], classes: Sequence[str]) -> "TestRows":
+    def of(cls, batches: Sequence[Sequence[list[str]]], classes: Sequence[str]) -> TestRows:
         number_of = {name: number for number, name in enumerate(classes)}
         texts, names = ([each for batch in batches for each in batch[part]] for part in (0, 1))
         labels = np.array([number_of.setdefault(name, len(number_of)) for name in names])

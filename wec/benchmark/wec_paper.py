@@ -6,7 +6,7 @@ from statistics import mean
 from scipy.stats import rankdata
 
 from wec.benchmark import figures, published
-from wec.benchmark.document import Cell, Document, Picture, Table
+from wec.benchmark.document import Cell, Document, Picture, ResultTable
 from wec.benchmark.published import Scores
 from wec.benchmark.results import SetResults, all_scores
 
@@ -30,14 +30,16 @@ def document(results: Sequence[SetResults], notes: list[str]) -> Document:
         theirs = {name: own for name, own in published.TABLE_II[metric].items() if name in ours}
         remark = f"{_BRACKETS} The published WEC has BERT and ULMFiT." * bool(theirs)
         cells = _cells(ours, theirs)
-        scores.append(Table(f"table-2-{metric}", f"Table II: {title}", remark, _AXES, cells))
+        scores.append(ResultTable(f"table-2-{metric}", f"Table II: {title}", remark, _AXES, cells))
         remark = f"{_BRACKETS} They are ranks among 13 methods, or 11 without SVM." * bool(theirs)
         cells = _cells(_ranks(ours), _ranks(theirs))
-        ranks.append(Table(f"table-3-{metric}", f"Table III: {title}", remark, _AXES, cells, 1))
+        ranks.append(
+            ResultTable(f"table-3-{metric}", f"Table III: {title}", remark, _AXES, cells, 1)
+        )
         curves += _configurations(number, title, means, ensembles, theirs)
     if len(ensembles) > 1:
         notes = [*notes, f"In Tables II and III, WEC is the ensemble of {ensembles[-1]}."]
-    parts: list[Table | Picture] = [*scores, *ranks, _weights(results), *curves]
+    parts: list[ResultTable | Picture] = [*scores, *ranks, _weights(results), *curves]
     title = "WEC: weighted ensemble of text classifiers"
     return Document(title, notes + _other_sizes(results), parts, all_scores(results))
 
@@ -63,7 +65,7 @@ def _ranks(scores: Scores) -> Scores:
 
 def _configurations(
     number: int, metric: str, means: Scores, ensembles: list[str], theirs: Scores
-) -> list[Table | Picture]:
+) -> list[ResultTable | Picture]:
     ours = {name: {each: own[each] for each in ensembles} for name, own in means.items()}
     best: Mapping[str, float] = {name: own["WEC"] for name, own in theirs.items()}
     name, title = f"figure-{number}", f"Figure {number}: {metric} of each configuration"
@@ -73,11 +75,11 @@ def _configurations(
         cells += [Cell(deep, each, None, value) for each, value in best.items()]
     return [
         Picture(name, title, figures.configurations(ours, best, metric)),
-        Table(name, f"Figure {number} as a table", "", ("configuration", "set"), cells),
+        ResultTable(name, f"Figure {number} as a table", "", ("configuration", "set"), cells),
     ]
 
 
-def _weights(results: Sequence[SetResults]) -> Table:
+def _weights(results: Sequence[SetResults]) -> ResultTable:
     own = next((own for own in results if own.name == "newsgroups4"), results[0])
     # Of our ensembles, the one nearest to the paper's.
     name = next(n for n in [*published.DEEP_CONFIGURATION, *own.weights] if n in own.weights)
@@ -90,7 +92,7 @@ def _weights(results: Sequence[SetResults]) -> Table:
     remark = f"Of {name} on {own.name}."
     if theirs:
         remark += f" {_BRACKETS} They go by order, as the paper does not name its classes."
-    return Table("table-4", "Table IV: weights", remark, ("member", "class"), cells)
+    return ResultTable("table-4", "Table IV: weights", remark, ("member", "class"), cells)
 
 
 def _other_sizes(results: Sequence[SetResults]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The `wec` command. Commands import what they need as they run, to keep each start short."""
+"""The `wec` command. Commands import lazily, to keep each start short."""
 
 import io
 import os
@@ -10,10 +10,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from wec import __version__
 from wec.cli import commands
-from wec.cli.terminal import say
+from wec.cli.terminal import print_notes
 from wec.errors import WecError
+from wec.model.release import __version__
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for name in (module.name for module in pkgutil.iter_modules(commands.__path__)):
@@ -50,7 +50,7 @@ def main() -> None:
     except KeyboardInterrupt:
         _leave(130)
     except (WecError, OSError, MemoryError) as error:
-        say(f"Error: {_describe(error)}")
+        print_notes(f"Error: {_describe(error)}")
         _leave(1)
     except Exception as error:
         # A library that is interrupted as it loads may raise an error of its own that quotes ours.
@@ -73,6 +73,6 @@ def _leave(status: int) -> NoReturn:
         sys.stdout.flush()
     except OSError as error:
         if not isinstance(error, BrokenPipeError) and status == 0:
-            say(f"Error: {_describe(error)}")
+            print_notes(f"Error: {_describe(error)}")
         status = status or 1
     os._exit(status)

@@ -1,12 +1,10 @@
 """Scores as tables."""
 
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from wec.cli.terminal import print_table, say
-
-if TYPE_CHECKING:
-    from wec.trust.abstention import Cutoff
+from wec.cli.terminal import print_notes, print_table
+lazy from wec.prediction.abstention import Cutoff
 
 
 def print_leaderboard(by_split: Mapping[str, dict[str, Any]], kept: Collection[str]) -> None:
@@ -27,7 +25,7 @@ def print_leaderboard(by_split: Mapping[str, dict[str, Any]], kept: Collection[s
     print_table(["", *header], rows)
 
 
-def say_cutoff(cutoff: "Cutoff", precision: float, classes: list[str]) -> None:
+def print_cutoff(cutoff: Cutoff, precision: float, classes: list[str]) -> None:
     """What abstaining did to the held-out rows, the least precise class first."""
     by_class = sorted(
         zip(classes, cutoff.labelled, cutoff.right, strict=True),
@@ -35,12 +33,12 @@ def say_cutoff(cutoff: "Cutoff", precision: float, classes: list[str]) -> None:
     )
     rows = [[name, count, right / count if count else ""] for name, count, right in by_class]
     print_table(["class", "held-out rows labelled", "precision"], rows, stderr=True)
-    say(
+    print_notes(
         f"Expected coverage: {cutoff.coverage:.1%}, at a confidence of {cutoff.threshold:.4f} or "
         f"more. Held-out precision: {cutoff.precision:.2%}."
     )
     if short := sum(right < precision * count for _, count, right in by_class):
-        say(f"The minimum is for all labelled rows together. Classes below it: {short:,}.")
+        print_notes(f"The minimum is for all labelled rows together. Classes below it: {short:,}.")
 
 
 def print_classes(scores: dict[str, Any]) -> None:

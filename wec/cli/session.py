@@ -13,8 +13,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from wec.cli.terminal import progress_bar, say
-from wec.store import DEFAULT_STORE, Store, default_store
+lazy from prefect.settings import get_current_settings
+
+from wec.cli.terminal import print_notes, progress_bar
+from wec.store.store import DEFAULT_STORE, Store, default_store
+lazy from flows.reporting.progress import on_progress
+lazy from flows.runtime.api import prefect_api
+lazy from flows.runtime.local_server import PASSWORD
 
 
 def run_flow(name: str, parameters: dict[str, Any], store: str, cluster: str | None) -> Any:
@@ -24,15 +29,12 @@ def run_flow(name: str, parameters: dict[str, Any], store: str, cluster: str | N
 
     def load() -> None:
         resolve_name(name)
-        import_module("flows.local_cluster")
+        import_module("flows.runtime.local_cluster")
 
     with progress_bar("starting") as report:
         gc.disable()  # these imports make a million lasting objects, and no garbage
-        from flows.api import prefect_api
 
         with prefect_api(home, local_workers=cluster is None, meanwhile=load):
-            from flows.progress import on_progress
-
             flow = resolve_name(name)
             gc.freeze()
             gc.enable()
@@ -43,17 +45,13 @@ def run_flow(name: str, parameters: dict[str, Any], store: str, cluster: str | N
 @contextmanager
 def lasting_api(store: str | None, port: int) -> Iterator[tuple[str, bool]]:
     """The configured API, or the store's own with the UI. Yields its page, and which it is."""
-    from flows.api import prefect_api
-
     home = prefect_home(store or default_store())
     with prefect_api(home, local_workers=False, port=port) as is_private:
-        from prefect.settings import get_current_settings
-
         settings = get_current_settings()
         url = str(settings.api.url)
         if is_private and settings.api.auth_string:
             page = url.removesuffix("/api")
-            say(f"The Prefect UI is at {page}")
+            print_notes(f"The Prefect UI is at {page}")
             _explain_login(home, url, settings.api.auth_string.get_secret_value())
         else:
             page = settings.ui_url or url.removesuffix("/api")
@@ -67,14 +65,12 @@ def prefect_home(store_uri: str) -> Path:
 
 
 def _explain_login(home: Path, url: str, password: str) -> None:
-    from flows.local_server import PASSWORD
-
     script = home / "env"
     script.touch(0o600)
     script.write_text(f"export PREFECT_API_URL={url}\nexport PREFECT_API_AUTH_STRING={password}\n")
     # Anything but a terminal may be a log.
-    say(f"Its password is {password if sys.stderr.isatty() else f'in {home / PASSWORD}'}")
-    say(f"For the `prefect` command, first run: . {shlex.quote(str(script))}")
+    print_notes(f"Its password is {password if sys.stderr.isatty() else f'in {home / PASSWORD}'}")
+    print_notes(f"For the `prefect` command, first run: . {shlex.quote(str(script))}")
 
 
 def _silence_libraries() -> None:

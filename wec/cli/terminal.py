@@ -5,12 +5,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeElapsedColumn,
+)
+lazy from rich.table import Table
+lazy from rich.text import Text
+
 
 def printable(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
-def say(*lines: str) -> None:
+def print_notes(*lines: str) -> None:
     """Notes go to stderr, so that stdout holds only results."""
     for line in lines:
         print(printable(line), file=sys.stderr, flush=True)
@@ -18,11 +30,6 @@ def say(*lines: str) -> None:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], stderr: bool = False) -> None:
     """Floats are shares, and print as percentages."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for place, name in enumerate(header):
         table.add_column(name, justify="right" if place else "left", overflow="fold")
@@ -35,9 +42,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], stderr: bo
 @contextmanager
 def progress_bar(title: str) -> Iterator[Any]:
     """Yields a function of the steps done, the steps in all and the last one's title."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     last = TextColumn("{task.description}", markup=False)
     console = Console(stderr=True)

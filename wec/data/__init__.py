@@ -1,1 +1,1 @@
-"""From users' files to a validated corpus, and from predictions back to files."""
+"""From users' files to a validated corpus and its folds, and from rows back to files."""

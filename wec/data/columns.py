@@ -8,7 +8,7 @@ from wec.data.corpus import Columns
 from wec.data.options import Reading
 from wec.data.profile import LABEL_NAMES, TEXT_NAMES, Profile
 from wec.data.table import Table
-from wec.data.values import fold, listed, quoted
+from wec.data.values import caseless, listed, quoted
 from wec.errors import InputError
 
 # Learning from these by accident would teach a model its own answers.
@@ -20,7 +20,7 @@ def lookup(table: Table, name: str) -> str | None:
     if name in table.columns:
         return name
     for column in table.columns:
-        if fold(column) == fold(name):
+        if caseless(column) == caseless(name):
             return column
     if name.isdecimal() and 1 <= int(name) <= len(table.columns):
         return table.columns[int(name) - 1]
@@ -81,12 +81,14 @@ def choose_text(
     free = [column for column in table.columns if column not in taken]
     if remembered and (recalled := _recall_text(table, remembered.text, free)):
         return recalled
-    if named := [column for column in free if fold(column) == "text"]:
+    if named := [column for column in free if caseless(column) == "text"]:
         return (named[0],)
     label_names = (
-        LABEL_NAMES | {fold(remembered.label)} if remembered and table.has_header else LABEL_NAMES
+        LABEL_NAMES | {caseless(remembered.label)}
+        if remembered and table.has_header
+        else LABEL_NAMES
     )
-    free = [column for column in free if fold(column) not in label_names]
+    free = [column for column in free if caseless(column) not in label_names]
     candidates = _text_candidates(table, free, labelled)
     if len(candidates) != 1:
         raise InputError(
@@ -98,8 +100,8 @@ def choose_text(
 
 def _is_no_text(table: Table, remembered: Columns | None) -> bool:
     """Whether the only column's name says that the export left out the text."""
-    other_roles = {"id", fold(remembered.label)} if remembered else {"id"}
-    return table.has_header and fold(table.columns[0]) in other_roles
+    other_roles = {"id", caseless(remembered.label)} if remembered else {"id"}
+    return table.has_header and caseless(table.columns[0]) in other_roles
 
 
 def _profile(table: Table, column: str) -> Profile:
@@ -109,7 +111,7 @@ def _profile(table: Table, column: str) -> Profile:
 def _recall(table: Table, name: str) -> str | None:
     """A remembered name is never taken for a position."""
     column = lookup(table, name)
-    return column if column is not None and fold(column) == fold(name) else None
+    return column if column is not None and caseless(column) == caseless(name) else None
 
 
 def _recall_text(table: Table, names: Sequence[str], free: Sequence[str]) -> tuple[str, ...]:
@@ -130,11 +132,11 @@ def _recall_text(table: Table, names: Sequence[str], free: Sequence[str]) -> tup
 
 def _text_candidates(table: Table, free: Sequence[str], labelled: bool) -> list[str]:
     profiles = {column: _profile(table, column) for column in free}
-    evident = [c for c in free if fold(c) in TEXT_NAMES or profiles[c].is_prose]
+    evident = [c for c in free if caseless(c) in TEXT_NAMES or profiles[c].is_prose]
     if evident:
         return evident
     # Short texts show only by elimination, which is safe where nothing else could be meant.
-    worded = [column for column in free if profiles[column].words > 0 and fold(column) != "id"]
+    worded = [column for column in free if profiles[column].words > 0 and caseless(column) != "id"]
     if phrases := [column for column in worded if profiles[column].words >= 1.5]:
         worded = phrases
     elif len(table.columns) > 2:
@@ -146,15 +148,15 @@ def _text_candidates(table: Table, free: Sequence[str], labelled: bool) -> list[
 def _find_label(
     table: Table, free: Sequence[str], remembered: Columns | None, classes: Collection[str]
 ) -> str:
-    free = [column for column in free if not _OWN_OUTPUT.fullmatch(fold(column))]
-    if named := [column for column in free if fold(column) == "label"]:
+    free = [column for column in free if not _OWN_OUTPUT.fullmatch(caseless(column))]
+    if named := [column for column in free if caseless(column) == "label"]:
         return named[0]
     profiles = {column: _profile(table, column) for column in free}
     if classes:
         candidates = [column for column in free if _holds_classes(profiles[column], classes)]
         if remembered and remembered.label in (candidates or free):
             return remembered.label
-    elif named := [column for column in free if fold(column) in LABEL_NAMES]:
+    elif named := [column for column in free if caseless(column) in LABEL_NAMES]:
         candidates = named
     elif len(table.columns) == 2:
         candidates = list(free)
@@ -169,7 +171,7 @@ def _find_label(
 
 
 def _holds_classes(profile: Profile, classes: Collection[str]) -> bool:
-    return 2 * sum(profile.counts[name] for name in set(map(fold, classes))) > profile.size
+    return 2 * sum(profile.counts[name] for name in set(map(caseless, classes))) > profile.size
 
 
 def describe(columns: Columns) -> str:

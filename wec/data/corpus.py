@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from wec.features.batch import plain
+from wec.data.normalising import plain
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Columns:
     label: str
 
     @classmethod
-    def from_json(cls, fields: dict[str, Any] | None) -> "Columns | None":
+    def from_json(cls, fields: dict[str, Any] | None) -> Columns | None:
         return None if fields is None else cls(tuple(fields["text"]), fields["label"])
 
 
@@ -31,7 +31,7 @@ class Corpus:
     columns: Columns | None = None
     notes: list[str] = field(default_factory=list)  # what the reader chose, merged or left out
 
-    def in_fixed_order(self) -> "Corpus":
+    def in_fixed_order(self) -> Corpus:
         """Sorted by content, so that the order of a file's rows has no say in the model."""
         keys = list(zip(map(plain, self.texts), self.texts, map(str, self.labels), strict=True))
         order = sorted(range(len(keys)), key=keys.__getitem__)

@@ -8,12 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from wec.data.atomic import atomic_write
 from wec.data.formats import delimited, json_records
 from wec.data.output import Batch, Layout
 from wec.data.sources import File, format_suffix
-from wec.data.storage import is_local, locate
 from wec.errors import InputError
+from wec.store.atomic import atomic_write
+from wec.store.filesystems import is_local, locate
+lazy from wec.data.formats import excel, parquet
 
 Writer = Callable[[BinaryIO, Layout, Iterable[Batch]], None]
 
@@ -31,12 +32,8 @@ _TEXT_WRITERS: dict[str, Writer] = {
 def writer_for(output: str | None) -> Writer:
     suffix = format_suffix(output or "")
     if suffix == ".parquet":
-        from wec.data.formats import parquet
-
         return parquet.write
     if suffix == ".xlsx":
-        from wec.data.formats import excel
-
         return excel.write
     if suffix not in _TEXT_WRITERS:
         raise InputError(

@@ -11,7 +11,7 @@ from wec.data.options import Reading
 from wec.data.reader import hints_from, open_table
 from wec.data.sources import File, Folder
 from wec.data.table import UNDECODABLE, Row, Table, is_undecodable, text_of
-from wec.data.values import counted, fold, listed, tidy
+from wec.data.values import caseless, counted, listed, tidy
 from wec.errors import InputError
 
 
@@ -67,7 +67,7 @@ class Examples:
     ) -> Iterator[Example]:
         extras = [self._extra_column(table, role) for role in ("id", "group", "time")]
         has_extras = any(extras)
-        label_name, text_name = fold(columns.label), fold(columns.text[0])
+        label_name, text_name = caseless(columns.label), caseless(columns.text[0])
         for row in table.rows():
             cell = row.cells.get(columns.label)
             label = tidied.get(cell) if isinstance(cell, str) else None
@@ -78,7 +78,10 @@ class Examples:
             text, problem = text_of(row, columns.text)
             if problem:
                 raise InputError(f"{table.where(row)} {problem}. Mend or remove that row.")
-            if label.casefold() == label_name and fold(row.cells.get(columns.text[0])) == text_name:
+            if (
+                label.casefold() == label_name
+                and caseless(row.cells.get(columns.text[0])) == text_name
+            ):
                 self._left_out["that repeated the header"] += 1
             elif has_extras:
                 values = [tidy(row.cells.get(column)) if column else "" for column in extras]

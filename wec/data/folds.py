@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wec.data.normalising import plain
 from wec.data.term_counts import is_row
 from wec.errors import InputError
-from wec.features.batch import plain
 from wec.kernel import kernel
 
 NEVER_HELD = -1
@@ -53,7 +53,7 @@ def make_folds(
     return Folds(fold_of_group[group_of])
 
 
-def gist(text: str, form: Callable[[str], str] = plain) -> bytes:
+def duplicate_key(text: str, form: Callable[[str], str] = plain) -> bytes:
     """What is left of a text without its case, spacing and digits. Stores hold hashes of it."""
     if is_row(text):  # of term counts, whose digits are all that it says
         return text.encode()
@@ -67,7 +67,7 @@ def _numbered(keys: Iterable[Hashable]) -> np.ndarray:
 
 
 def _near_duplicates(texts: Sequence[str], labels: np.ndarray, count: int) -> np.ndarray:
-    group_of = _numbered(map(gist, texts))
+    group_of = _numbered(map(duplicate_key, texts))
     _, pair_of, pair_sizes = np.unique(
         group_of * (labels.max() + 1) + labels, return_inverse=True, return_counts=True
     )

@@ -9,7 +9,7 @@ from wec.data import limits
 from wec.data.header import Record, extent, find_header, profile_of
 from wec.data.profile import TEXT_NAMES
 from wec.data.table import Hints, Row, Table, first_rows, unique_names
-from wec.data.values import as_text, counted, fold, is_figures, tidy
+from wec.data.values import as_text, caseless, counted, is_figures, tidy
 from wec.errors import InputError
 
 
@@ -102,7 +102,7 @@ class _Spills:
         profiles = [profile_of(sound, index) for index in range(len(columns))]
         self._text = max(
             reversed(range(len(columns))),
-            key=lambda index: (fold(columns[index]) in TEXT_NAMES, profiles[index].words),
+            key=lambda index: (caseless(columns[index]) in TEXT_NAMES, profiles[index].words),
         )
         self._following = profiles[self._text + 1 :]
         self._separator = separator

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from wec.data.profile import USUAL_NAMES, Profile, count_words
 from wec.data.table import Hints
-from wec.data.values import fold, is_figures, tidy
+from wec.data.values import caseless, is_figures, tidy
 
 SEARCHED_ROWS = 20
 
@@ -19,7 +19,7 @@ class Record(NamedTuple):
 
 
 def count_known_names(cells: Sequence[Any], hints: Hints) -> int:
-    names = set(map(fold, cells))
+    names = set(map(caseless, cells))
     return len(names & USUAL_NAMES | names & hints.names)
 
 
@@ -61,7 +61,7 @@ def find_header(records: Sequence[Record], hints: Hints) -> Record | None:
 
 def is_sure_name(cell: Any, hints: Hints) -> bool:
     """Whether it is a column's name beyond doubt, unlike "question", which may well be a value."""
-    return fold(cell) in hints.names | {"text", "label"}
+    return caseless(cell) in hints.names | {"text", "label"}
 
 
 def _has_sure_name(record: Record, hints: Hints) -> bool:

@@ -4,6 +4,8 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
+lazy import yaml
+
 from wec.data import limits
 from wec.data.decoding import name_encoding, read_text
 from wec.data.formats import delimited
@@ -11,7 +13,7 @@ from wec.data.formats.dialect import find_dialect
 from wec.data.header import SEARCHED_ROWS, extent
 from wec.data.sources import File, find_sources
 from wec.data.table import Hints
-from wec.data.values import counted, fold, listed, quoted, tidy
+from wec.data.values import caseless, counted, listed, quoted, tidy
 from wec.errors import InputError
 
 _OLD_NAMES = {"old", "from", "label", "source", "old_label", "old label", "original"}
@@ -26,12 +28,12 @@ class LabelMap:
         self._is_given = bool(uri)
         self._uses: Counter[str] = Counter()
         for old, new in _read_pairs(uri) if uri else []:
-            if self._new_names.setdefault(fold(old), tidy(new)) != tidy(new):
+            if self._new_names.setdefault(caseless(old), tidy(new)) != tidy(new):
                 raise InputError(f"{uri} maps {quoted(tidy(old))} twice. Keep one of the two.")
 
     def apply(self, label: str) -> str:
         """The label's new name, which is empty for a retired class."""
-        if not self._new_names or (key := fold(label)) not in self._new_names:
+        if not self._new_names or (key := caseless(label)) not in self._new_names:
             return label
         self._uses[key] += 1
         return self._new_names[key]
@@ -86,7 +88,7 @@ def _find_header(rows: list[list[str]]) -> tuple[int, int, int, int]:
     """The first row of pairs, the columns of the old and new names, and the number of columns."""
     for place, cells in enumerate(rows[:SEARCHED_ROWS]):
         old, new = (
-            [column for column, cell in enumerate(cells) if fold(cell) in names]
+            [column for column, cell in enumerate(cells) if caseless(cell) in names]
             for names in (_OLD_NAMES, _NEW_NAMES)
         )
         if len(old) == len(new) == 1:
@@ -107,8 +109,6 @@ def _json_pairs(text: str, uri: str) -> Iterable[tuple[object, object]]:
 
 
 def _yaml_pairs(text: str, uri: str) -> list[tuple[str, str]]:
-    import yaml
-
     try:
         root = yaml.compose(
             text, yaml.SafeLoader

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from wec.data.values import fold, listed, quoted
+from wec.data.values import caseless, listed, quoted
 from wec.errors import InputError
 
 
@@ -14,7 +14,7 @@ def merge_spellings(labels: Sequence[str], notes: list[str]) -> list[str]:
     counts = Counter(labels)
     # A tie goes by the spelling, so that the order of the rows does not matter.
     by_frequency = sorted(counts, key=lambda label: (-counts[label], label.swapcase()))
-    classes = _grouped(by_frequency, fold)
+    classes = _grouped(by_frequency, caseless)
     merged = [f"{listed(group[1:])} into {quoted(group[0])}" for group in classes if group[1:]]
     if merged:
         more = f"; and {len(merged) - 10:,} more" if len(merged) > 10 else ""
@@ -51,9 +51,9 @@ def check_not_an_id(labels: Sequence[str], column: str) -> None:
 def check_one_label_each(labels: Sequence[str], where: Callable[[int], str]) -> None:
     """Refuse a label such as `bug, billing` whose parts are classes themselves."""
     distinct = dict.fromkeys(labels)
-    classes = set(map(fold, distinct))
+    classes = set(map(caseless, distinct))
     for label in distinct:
-        parts = {fold(part.strip(" []'\"")) for part in re.split(r"[,;|\n]", label)} - {""}
+        parts = {caseless(part.strip(" []'\"")) for part in re.split(r"[,;|\n]", label)} - {""}
         is_list = re.fullmatch(r"\[(['\"]).*\1\]", label)
         if len(parts) > 1 and (is_list or parts <= classes):
             raise InputError(

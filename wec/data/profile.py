@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from statistics import fmean
 
-from wec.data.values import fold, is_figures
+from wec.data.values import caseless, is_figures
 
 TEXT_NAMES = frozenset(
     {"text", "texts", "body", "comment", "comments", "complaint", "content", "description"}
@@ -32,11 +32,11 @@ class Profile:
     """A sample of one column, without its empty cells."""
 
     def __init__(self, cells: Iterable[object]) -> None:
-        self.counts = Counter(filter(None, map(fold, cells)))
+        self.counts = Counter(filter(None, map(caseless, cells)))
         self.size = self.counts.total()
 
     def __contains__(self, cell: object) -> bool:
-        return fold(cell) in self.counts
+        return caseless(cell) in self.counts
 
     @cached_property
     def words(self) -> float:

@@ -9,8 +9,9 @@ from wec.data.formats.dialect import find_dialect
 from wec.data.options import Reading
 from wec.data.sources import File, Folder
 from wec.data.table import Hints, Table
-from wec.data.values import fold
+from wec.data.values import caseless
 from wec.errors import InputError
+lazy from wec.data.formats import excel, parquet
 
 _HEAD_CHARACTERS = 200_000
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -24,7 +25,7 @@ def hints_from(reading: Reading, remembered: Columns | None, *, labelled: bool) 
         *((*remembered.text, remembered.label) if remembered else ()),
     )
     return Hints(
-        names=frozenset(fold(name) for name in names if name and not name.isdecimal()),
+        names=frozenset(caseless(name) for name in names if name and not name.isdecimal()),
         needs_columns=labelled or any(name.isdecimal() for name in reading.text),
         encoding=reading.encoding,
     )
@@ -35,14 +36,9 @@ def open_table(source: File | Folder, hints: Hints) -> Table:
         return folder.read(source, hints.encoding)
     with source.open() as stream:
         start = stream.read(8)
-    # These two load large libraries, which a small CSV file should not wait for.
     if start.startswith(b"PAR1"):
-        from wec.data.formats import parquet
-
         return parquet.read(source)
     if start.startswith(_WORKBOOK_MARKS):
-        from wec.data.formats import excel
-
         return excel.read(source, hints)
     encoding = None if start.startswith(_ARCHIVE_MARKS) else hints.encoding or name_encoding(source)
     if encoding is None:

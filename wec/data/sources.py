@@ -14,8 +14,8 @@ from typing import Any, BinaryIO, cast
 from fsspec import AbstractFileSystem
 
 from wec.data.limits import describe_size
-from wec.data.storage import is_local, locate, open_binary, storage_faults
 from wec.errors import InputError
+from wec.store.filesystems import is_local, locate, open_binary, storage_faults
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls"}
 _CLUTTER = re.compile(r"(^|/)(\.|~\$|__MACOSX/|(_SUCCESS|Thumbs\.db|desktop\.ini)$)")
@@ -173,7 +173,7 @@ def _paths_below(filesystem: AbstractFileSystem, path: str) -> list[str]:
 def _kind(filesystem: AbstractFileSystem, path: str) -> str | None:
     try:
         return filesystem.info(path)["type"]  # `isfile` would take a network fault for a no
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
 
 

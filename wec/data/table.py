@@ -4,12 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from wec.data import limits
-from wec.data.values import as_text, fold
-
-Item = TypeVar("Item")
+from wec.data.values import as_text, caseless
 
 SAMPLE_ROWS = 1000
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -47,12 +45,14 @@ class Table:
         return f"Row {row.number} of {self.name}"
 
 
-def first_rows(rows: Iterable[Item], cells: Callable[[Item], Iterable[Any]]) -> list[Item]:
+def first_rows[Item](rows: Iterable[Item], cells: Callable[[Item], Iterable[Any]]) -> list[Item]:
     """Enough rows to judge a table by, in bounded memory."""
     return next(batches(rows, lambda row: size_of(cells(row)), SAMPLE_ROWS), [])
 
 
-def batches(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+def batches[Item](
+    items: Iterable[Item], size: Callable[[Item], int], most: int
+) -> Iterator[list[Item]]:
     """Lists of up to `most` items, cut short where they hold many characters."""
     batch: list[Item] = []
     characters = 0
@@ -106,8 +106,8 @@ def unique_names(names: Iterable[str]) -> list[str]:
     for index, name in enumerate(names):
         candidate = name = name or positional_name(index)
         copy = 1
-        while fold(candidate) in unique:
+        while caseless(candidate) in unique:
             copy += 1
             candidate = f"{name}_{copy}"
-        unique[fold(candidate)] = candidate
+        unique[caseless(candidate)] = candidate
     return list(unique.values())

@@ -76,7 +76,7 @@ def _evident_time(value: str) -> float | None:
         return _time_in_order(value, "year first") if len(numeric[1]) == 4 else None
     try:
         moment = parser.parse(value, default=datetime(1, 1, 1))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     has_one_reading = moment == parser.parse(value, default=datetime(1, 1, 1), dayfirst=True)
     is_year_first = re.match(r"\d{4}", value)
@@ -94,5 +94,5 @@ def _time_in_order(value: str, order: str) -> float | None:
         full_year = datetime.strptime(year, "%y").year if len(year) == 2 else int(year)
         midnight = datetime.combine(date(full_year, int(month), int(day)), datetime.min.time())
         return _seconds(parser.parse(numeric[4], default=midnight) if numeric[4] else midnight)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None

@@ -42,7 +42,7 @@ def tidy(value: object) -> str:
     return unicodedata.normalize("NFC", as_text(value).strip())
 
 
-def fold(value: object) -> str:
+def caseless(value: object) -> str:
     """What spellings that differ only in case, surrounding spaces or accent form share."""
     return unicodedata.normalize("NFC", tidy(value).casefold())
 

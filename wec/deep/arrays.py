@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from wec.bundle import Arrays, prefixed, under
+from wec.store.bundle import Arrays, prefixed, under
 
 
 def json_array(value: Any) -> np.ndarray:

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wec.conditions import paced
 from wec.deep import hardware
+from wec.learners.context import timed_batches
 
 _BUCKET = 50  # batches that are sorted by length together
 _TOKENS_AT_ONCE = {"cpu": 1024, "mps": 8192, "cuda": 32768}
@@ -55,7 +55,7 @@ def infer(
         batches += np.array_split(rows, -(-len(rows) // max(1, budget // width)))
     results = None
     with hardware.turn(), torch.inference_mode(), hardware.autocast(precision):
-        for _, rows in paced(batches, lambda rows: widths[rows].sum()):
+        for _, rows in timed_batches(batches, lambda rows: widths[rows].sum()):
             output = forward(*padded([pieces[row] for row in rows.tolist()], pad, step))
             if results is None:
                 results = np.zeros((len(pieces), output.shape[1]), np.float32)

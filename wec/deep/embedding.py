@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wec.bundle import Arrays
 from wec.deep import hardware, hub, network
 from wec.deep.arrays import json_array, json_value
 from wec.deep.batching import infer, padded
 from wec.deep.encoder import Encoder
 from wec.deep.int8 import use_int8
 from wec.deep.tokens import Tokens
+from wec.store.bundle import Arrays
 
 _TEXTS_AT_ONCE = 4096
 # Shows int8 which of a network's activations are large. They are much the same for any text.

@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from wec.bundle import Arrays
 from wec.deep.part import Pretrained
 from wec.features.protocol import Transform
+from wec.store.bundle import Arrays
+lazy from wec.deep import embedding
 
 
 class Encoder(Pretrained):
@@ -19,8 +20,6 @@ class Encoder(Pretrained):
 
     def arrays(self) -> Arrays:
         """All that `load` needs. It does not depend on any text."""
-        from wec.deep import embedding
-
         return embedding.download(self)
 
     def fit(self, texts: Sequence[str]) -> tuple[Arrays, np.ndarray]:
@@ -28,13 +27,9 @@ class Encoder(Pretrained):
         return arrays, self.load(arrays)(texts)
 
     def load(self, arrays: Arrays) -> Transform:
-        from wec.deep import embedding
-
         return embedding.Embedder(arrays)
 
     def long_texts(self, texts: Sequence[str]) -> tuple[float, str]:
-        from wec.deep import embedding
-
         tokens = embedding.tokens_of(self)
         return tokens.share_too_long(texts), (
             f"{tokens.limit} tokens. It averages up to {self.windows} windows of each, "

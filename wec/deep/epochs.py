@@ -2,20 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wec.bundle import Bundle, prefixed, under
-from wec.conditions import current, paced
 from wec.deep import hardware
 from wec.deep.arrays import to_numpy, to_torch
 from wec.deep.batching import padded, shuffled_batches
 from wec.errors import InputError
-
-Batch = TypeVar("Batch")
+from wec.learners.context import current_context, timed_batches
+from wec.store.bundle import Bundle, prefixed, under
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Course(Generic[Batch]):
+class Course[Batch]:
     epochs: int
     batches: Callable[[np.random.Generator], Sequence[Batch]]  # those of one epoch
     size: Callable[[Batch], float]  # in tokens
@@ -70,7 +68,9 @@ def classification_course(
     )
 
 
-def train(network: nn.Module, groups: Sequence[Group], course: Course[Batch], seed: int) -> None:
+def train[Batch](
+    network: nn.Module, groups: Sequence[Group], course: Course[Batch], seed: int
+) -> None:
     """Train the parameters of `groups`. The caller holds the turn."""
     network.to(hardware.device()).train().requires_grad_(False)
     optimiser = torch.optim.AdamW(
@@ -78,7 +78,7 @@ def train(network: nn.Module, groups: Sequence[Group], course: Course[Batch], se
         betas=course.betas,
         fused=True,
     )
-    checkpoint = current().checkpoint
+    checkpoint = current_context().checkpoint
     saved = checkpoint.read() if checkpoint else None
     for epoch in range(_restore(saved, network, optimiser) if saved else 0, course.epochs):
         random = np.random.default_rng([seed, epoch])
@@ -87,7 +87,7 @@ def train(network: nn.Module, groups: Sequence[Group], course: Course[Batch], se
         for parameter in thawed:
             parameter.requires_grad_()
         batches = course.batches(random)
-        for step, batch in paced(batches, course.size):
+        for step, batch in timed_batches(batches, course.size):
             share = course.slant((epoch + (step + 0.5) / len(batches)) / course.epochs)
             for group, settings in zip(groups, optimiser.param_groups, strict=True):
                 settings["lr"] = group.rate * share

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from wec.bundle import Arrays
 from wec.deep import hardware, hub, network
 from wec.deep.arrays import json_array, json_value
 from wec.deep.batching import infer
@@ -16,6 +15,7 @@ from wec.deep.epochs import Group, classification_course, train
 from wec.deep.tokens import Tokens
 from wec.deep.transformer import Transformer
 from wec.learners.protocol import Sample, Scorer
+from wec.store.bundle import Arrays
 
 _MOST_EPOCHS = 20  # that `min_steps` can ask for
 

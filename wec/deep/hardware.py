@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager, contextmanager
 
 import torch
 
-from wec.conditions import current
 from wec.errors import InputError, WecError
+from wec.learners.context import current_context
 
 # torch has one random state for the process, and its work already spreads over the cores.
 _TURN = threading.RLock()
@@ -58,7 +58,7 @@ def turn(seed: int | None = None) -> Iterator[None]:
         if seed is not None:
             torch.manual_seed(seed)
         before = torch.get_num_threads()
-        torch.set_num_threads(current().threads or before)
+        torch.set_num_threads(current_context().threads or before)
         try:
             yield
         except torch.OutOfMemoryError as error:

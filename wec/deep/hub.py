@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+lazy from huggingface_hub import errors, hf_hub_download, snapshot_download
+lazy from huggingface_hub.utils import disable_progress_bars
+
 from wec.errors import InputError, WecError
 
 # Settings, vocabularies and weights. Code is not even downloaded.
@@ -19,7 +22,6 @@ def identify(model: str, revision: str | None) -> tuple[str, str]:
     if folder := _folder(model):
         patterns = [*_FILES, _OLD_WEIGHTS, "*/config.json"]
         return str(folder), digest_files(sorted(f for p in patterns for f in folder.glob(p)))
-    from huggingface_hub import hf_hub_download
 
     with _explaining(model):
         return model, Path(hf_hub_download(model, "config.json", revision=revision)).parent.name
@@ -29,7 +31,6 @@ def download(model: str, revision: str | None) -> Path:
     """The folder of the model's files."""
     if folder := _folder(model):
         return folder
-    from huggingface_hub import snapshot_download
 
     with _explaining(model):
         folder = Path(snapshot_download(model, revision=revision, allow_patterns=_FILES))
@@ -65,9 +66,6 @@ def _folder(model: str) -> Path | None:
 
 @contextmanager
 def _explaining(model: str) -> Iterator[None]:
-    from huggingface_hub import errors
-    from huggingface_hub.utils import disable_progress_bars
-
     try:
         with disable_progress_bars():
             yield

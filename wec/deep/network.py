@@ -8,10 +8,10 @@ from typing import Any
 import torch
 import transformers
 
-from wec.bundle import Arrays
 from wec.deep import hub
 from wec.deep.arrays import json_array, json_value, weight_arrays, weight_tensors
 from wec.errors import InputError, ModelFileError, WecError
+from wec.store.bundle import Arrays
 
 # With these a configuration names code to fetch, or other files to read.
 _NEVER = ("auto_map", "_implementation", "quantization_config", "transformers_weights")
@@ -89,7 +89,7 @@ def loading(what: object) -> Iterator[None]:
     logging.disable_progress_bar()
     try:
         yield
-    except (WecError, MemoryError):
+    except WecError, MemoryError:
         raise
     except Exception as error:  # transformers, tokenizers and safetensors each have their own
         reason = str(error).strip().partition("\n")[0]

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from wec.deep import hub
 from wec.errors import WecError
+lazy from wec.deep import network
 
 Precision = Literal["auto", "float32", "bfloat16"]
 
@@ -50,6 +51,4 @@ class Pretrained(DeepPart):
         return {"model": model, "revision": revision}
 
     def fetch(self) -> None:
-        from wec.deep import network
-
         network.architecture(hub.download(self.model, self.revision))

@@ -11,13 +11,13 @@ import numpy as np
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
-from wec.bundle import Arrays
 from wec.deep import hub
 from wec.deep.arrays import json_array, json_value
 from wec.deep.batching import head_and_tail
 from wec.deep.network import loading
 from wec.errors import InputError
 from wec.features.batch import batches
+from wec.store.bundle import Arrays
 
 
 @dataclass(frozen=True)

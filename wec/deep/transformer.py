@@ -5,9 +5,10 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from wec.bundle import Arrays
 from wec.deep.part import Pretrained
 from wec.learners.protocol import Output, Sample, Scorer
+from wec.store.bundle import Arrays
+lazy from wec.deep import fine_tuning
 
 
 class Transformer(Pretrained):
@@ -22,17 +23,11 @@ class Transformer(Pretrained):
     frozen: float = Field(0.25, ge=0, lt=1)  # this share of the layers, from the lowest
 
     def fit(self, sample: Sample) -> Arrays:
-        from wec.deep import fine_tuning
-
         return fine_tuning.fit(self, sample)
 
     def load(self, arrays: Arrays) -> Scorer:
-        from wec.deep import fine_tuning
-
         return fine_tuning.load(arrays)
 
     def long_texts(self, texts: Sequence[str]) -> tuple[float, str]:
-        from wec.deep import fine_tuning
-
         tokens = fine_tuning.tokens_of(self)
         return tokens.share_too_long(texts), f"{tokens.limit} tokens. It reads their head and tail"

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from wec.bundle import Bundle
-from wec.ensemble.calibration import log_softmax, log_supports
 from wec.ensemble.options import Pooling
+from wec.store.bundle import Bundle
+from wec.target.calibration import log_softmax, log_supports
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Combiner:
         """From rows x members x classes to classes x members x rows."""
         return log_supports(np.ascontiguousarray(logits.T), self.member_sharpness)
 
-    def keep(self, members: np.ndarray) -> "Combiner":
+    def keep(self, members: np.ndarray) -> Combiner:
         sharpness, weights = self.member_sharpness[members], self.weights[members]
         return Combiner(self.pooling, sharpness, weights, self.bias, self.sharpness)
 
@@ -36,7 +36,7 @@ class Combiner:
         return Bundle({"pooling": self.pooling, "sharpness": self.sharpness}, arrays)
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> "Combiner":
+    def from_bundle(cls, bundle: Bundle) -> Combiner:
         fields: dict[str, Any] = bundle.info | bundle.arrays
         return cls(**fields)
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from wec.ensemble.options import Metric
 from wec.kernel import kernel
-from wec.metrics import Counts
+from wec.target.metrics import Counts, Metric
 
 _SURE = 3.0  # a lead, in logits, that no weights near the start overturn
 _STANDARD_ERRORS = 3.0  # a high bar, as the swarm makes hundreds of tries

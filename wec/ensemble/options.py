@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Metric = Literal["accuracy", "macro_f1", "balanced_accuracy"]
+from wec.target.metrics import Metric
+
 Pooling = Literal["linear", "log"]
 
 
@@ -31,6 +32,6 @@ class Search(BaseModel):
         0.0,
         ge=0,
         lt=1,
-        description="Log pooling drops members with less than this share of the say.",
+        description="Log pooling drops members with less than this share of the total weight.",
     )
     swarm: Swarm = Field(Swarm(), description="The particle swarm's size and constants.")

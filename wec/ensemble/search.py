@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from wec.ensemble.calibration import fit_sharpness, log_supports
 from wec.ensemble.combiner import Combiner, pool, votes
 from wec.ensemble.objective import CautiousLoss, Loss
 from wec.ensemble.options import Search
 from wec.ensemble.smooth_start import smooth_start
 from wec.ensemble.support import SupportMatrix
 from wec.ensemble.swarm import minimise
+from wec.target.calibration import fit_sharpness, log_supports
 
 MAX_ROWS = 50_000  # more rows no longer change the weights
 _MAX_CELLS = 5_000_000  # rows x classes, as long as that leaves ten rows a class

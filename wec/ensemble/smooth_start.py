@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from wec.ensemble.calibration import log_softmax
+from wec.target.calibration import log_softmax
 
 # Precisions of Gaussian priors. They rule on a hundred rows and fade on thousands.
 _TOWARDS_EQUAL_MEMBERS = 20.0
@@ -19,9 +19,9 @@ def smooth_start(
     shared, _, bias = _fit(logs, labels, np.full(members, 1 / members), np.zeros(classes), 0)
     if not shared.any():  # no member beats chance, so none deserves more trust
         return np.full((members, classes), 1 / members), np.zeros(classes)
-    # A useless member is calibrated to even supports, and then any weight leaves it no say.
-    say = shared * np.ptp(logs, axis=0).mean(axis=1)
-    kept = say >= min(drop_below * say.sum(), say.max())
+    # A useless member is calibrated to even supports, and then any weight leaves it no influence.
+    influence = shared * np.ptp(logs, axis=0).mean(axis=1)
+    kept = influence >= min(drop_below * influence.sum(), influence.max())
     shared, offsets, bias = _fit(logs[:, kept], labels, shared[kept], bias, classes)
     weights = np.zeros((members, classes))
     weights[kept] = np.maximum(shared[:, None] + offsets, 0)

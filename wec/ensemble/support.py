@@ -17,7 +17,7 @@ class SupportMatrix:
     folds: np.ndarray
     known: np.ndarray  # for each row, whether the members that scored it had seen its class
 
-    def take(self, rows: np.ndarray) -> "SupportMatrix":
+    def take(self, rows: np.ndarray) -> SupportMatrix:
         by_row = (self.rows, self.labels, self.folds, self.known)
         return SupportMatrix(self.logits[rows], self.margins, *(each[rows] for each in by_row))
 

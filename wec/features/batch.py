@@ -1,23 +1,16 @@
 """Texts in batches, so that working memory does not grow with their number."""
 
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
+from wec.data.normalising import normalise, plain
+
 BATCH_CHARACTERS = 2**17
 BATCH_ROWS = 1024
 
 CodePoints = tuple[np.ndarray, np.ndarray]  # texts end to end, and where each one ends
-
-_STRAIGHT = {
-    **dict.fromkeys("\u2010\u2012\u2013\u2014\u2015", "-"),
-    **dict.fromkeys("\u2018\u2019\u201a\u201b", "'"),
-    **dict.fromkeys("\u201c\u201d\u201e\u201f", '"'),
-}
-_CURLY = re.compile(f"[{''.join(_STRAIGHT)}]")
 
 
 class Batch(list[str]):
@@ -36,18 +29,6 @@ class Batch(list[str]):
 def _code_points(texts: list[str]) -> CodePoints:
     codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
     return codes, np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
-
-
-def normalise(text: str) -> str:
-    """One form for composed and decomposed accents, ligatures and full-width letters."""
-    return unicodedata.normalize("NFKC", text)
-
-
-def plain(text: str) -> str:
-    """Normalised, and with a keyboard's dashes and quotation marks for a word processor's."""
-    if text.isascii():
-        return text
-    return _CURLY.sub(lambda mark: _STRAIGHT[mark[0]], normalise(text))
 
 
 def batches(texts: Sequence[str]) -> Iterator[Batch]:

@@ -9,12 +9,12 @@ import numpy as np
 from numba import uint32, uint64
 from scipy.sparse import csr_array
 
-from wec.bundle import Arrays
 from wec.features.batch import batches
 from wec.features.hashing import BUCKET_BITS, count_ngrams
 from wec.features.protocol import Transform
 from wec.features.units import cut
 from wec.kernel import kernel
+from wec.store.bundle import Arrays
 
 MAX_COLUMNS = 2**18
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from wec.bundle import Arrays
+from wec.store.bundle import Arrays
 
 # A sparse `csr_array`, an encoder's dense array, or `Texts`. `features[rows]` selects from each.
 Features = Any

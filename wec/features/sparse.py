@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from wec.bundle import Arrays
+from wec.store.bundle import Arrays
 
 PARTS = ("data", "indices", "indptr")
 

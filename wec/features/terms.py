@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from wec.bundle import Arrays
+from wec.data.normalising import normalise
 from wec.errors import InputError
-from wec.features.batch import normalise
 from wec.features.protocol import Transform
+from wec.store.bundle import Arrays
 
 
 @dataclass(frozen=True)

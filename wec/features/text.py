@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wec.bundle import Arrays
 from wec.features.protocol import Transform
+from wec.store.bundle import Arrays
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Texts:
     texts: Sequence[str]
     start: Arrays = field(default_factory=dict)  # weights that were learned without labels
 
-    def __getitem__(self, rows: np.ndarray) -> "Texts":
+    def __getitem__(self, rows: np.ndarray) -> Texts:
         return Texts([self.texts[row] for row in rows], self.start)
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import xgboost
 from scipy.sparse import csr_array, csr_matrix
 
-from wec.bundle import Arrays
 from wec.learners.linear import two_columns
 from wec.learners.protocol import Output, Sample, Scorer
+from wec.store.bundle import Arrays
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from scipy.sparse import csr_array, vstack
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from wec.bundle import Arrays
 from wec.features.sparse import Parts, parts
 from wec.kernel import kernel
 from wec.learners.protocol import Output, Sample, Scorer
+from wec.store.bundle import Arrays
 
 _LEAF = -1
 

@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 from scipy.optimize import minimize
 
-from wec.bundle import Arrays
-from wec.conditions import current
+from wec.learners.context import current_context
 from wec.learners.linear import Linear, linear_arrays
 from wec.learners.protocol import Output, Sample
+from wec.store.bundle import Arrays
 
 
 class Head(BaseModel, Linear):
@@ -32,7 +32,7 @@ class Head(BaseModel, Linear):
         penalties = np.append(penalty * scales**2, 0)[:, None]
 
         def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-            current().check_time()
+            current_context().check_time()
             weights = flat.reshape(-1, sample.n_classes)
             logits = inputs @ weights.astype(np.float32)
             logits -= logits.max(axis=1, keepdims=True)

@@ -4,12 +4,12 @@ import numpy as np
 from numba import uint32, uint64
 from scipy.sparse import csr_array
 
-from wec.bundle import Arrays, prefixed, under
 from wec.features.protocol import Features
 from wec.features.sparse import Parts, matrix_arrays, matrix_of, parts
 from wec.kernel import kernel
 from wec.learners.lanes import WIDTHS, load, plus, spread, store, times
 from wec.learners.protocol import Output, Sample, Scorer
+from wec.store.bundle import Arrays, prefixed, under
 
 MANY_CLASSES = 100  # from which most features say nothing of most classes
 

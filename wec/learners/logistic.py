@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from wec.bundle import Arrays
 from wec.learners.linear import Linear, linear_arrays
 from wec.learners.protocol import Sample
+from wec.store.bundle import Arrays
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from wec.bundle import Arrays
 from wec.learners.linear import MANY_CLASSES, Linear, class_sums, linear_arrays
 from wec.learners.protocol import Sample, Scorer
+from wec.store.bundle import Arrays
 
 
 @dataclass(frozen=True)

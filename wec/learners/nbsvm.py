@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numba import uint32
 
-from wec.bundle import Arrays
 from wec.kernel import kernel
 from wec.learners.linear import class_sums
 from wec.learners.protocol import Sample
 from wec.learners.svm import SVM
+from wec.store.bundle import Arrays
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from scipy.sparse import csr_array
 from sklearn.utils import gen_batches
 
-from wec.bundle import Arrays
 from wec.features.sparse import matrix_arrays, matrix_of
 from wec.learners.protocol import Output, Sample, Scorer
+from wec.store.bundle import Arrays
 
 _DISTANCES_AT_ONCE = 2**22
 

@@ -6,8 +6,8 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from wec.bundle import Arrays
 from wec.features.protocol import Features
+from wec.store.bundle import Arrays
 
 Output = Literal["probabilities", "logits", "margins"]
 Scorer = Callable[[Features], np.ndarray]

@@ -7,9 +7,9 @@ from scipy.sparse import csr_array
 from scipy.special import xlogy
 from sklearn.utils.extmath import row_norms
 
-from wec.bundle import Arrays, prefixed, under
 from wec.learners.linear import class_sums
 from wec.learners.protocol import Learner, Output, Sample, Scorer
+from wec.store.bundle import Arrays, prefixed, under
 
 
 def information_gain(sample: Sample) -> np.ndarray:

@@ -11,12 +11,12 @@ import numpy as np
 from numba import uint64
 from scipy.sparse import hstack
 
-from wec.bundle import Arrays
 from wec.features.sparse import Parts, parts
 from wec.kernel import kernel
 from wec.learners.lanes import WIDTHS, load, plus, prefetch, spread, store, table, times
 from wec.learners.linear import MANY_CLASSES, Linear, linear_arrays, thinned
 from wec.learners.protocol import Output, Sample
+from wec.store.bundle import Arrays
 
 # Is given a block's classes and zeros, features x lanes, and fills in the squared scales.
 Scaling = Callable[[range, np.ndarray], object]

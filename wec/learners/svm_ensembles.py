@@ -10,10 +10,10 @@ from typing import ClassVar
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from wec.bundle import Arrays, prefixed, under
 from wec.features.protocol import Features
 from wec.learners.protocol import Output, Sample, Scorer
 from wec.learners.svm import SVM
+from wec.store.bundle import Arrays, prefixed, under
 
 
 class _Committee(BaseModel):
@@ -24,15 +24,15 @@ class _Committee(BaseModel):
     cost: float = Field(1.0, gt=0)
 
     def load(self, arrays: Arrays) -> Scorer:
-        says = arrays["says"]
-        voters = [SVM().load(under(str(number), arrays)) for number in range(len(says))]
+        weights = arrays["says"]
+        voters = [SVM().load(under(str(number), arrays)) for number in range(len(weights))]
 
         def vote_shares(features: Features) -> np.ndarray:
             shares = None
-            for score, say in zip(voters, says / says.sum(), strict=True):
+            for score, weight in zip(voters, weights / weights.sum(), strict=True):
                 margins = score(features)
                 shares = np.zeros(margins.shape) if shares is None else shares
-                shares[np.arange(len(shares)), margins.argmax(axis=1)] += say
+                shares[np.arange(len(shares)), margins.argmax(axis=1)] += weight
             return np.asarray(shares)
 
         return vote_shares
@@ -73,22 +73,22 @@ class Boosting(_Committee):
         svm, matrix = SVM(cost=self.cost), sample.matrix()
         weights = np.ones(len(sample.rows))
         voters: list[Arrays] = []
-        says: list[float] = []
+        weights: list[float] = []
         for _ in range(self.voters):
             voter = svm.solve(sample, row_weights=weights)
             wrong = svm.load(voter)(matrix).argmax(axis=1) != sample.labels
             error = weights[wrong].sum() / weights.sum()
             if not 0 < error < 0.5:
-                return _committee_arrays(voters or [voter], says or [1.0])
+                return _committee_arrays(voters or [voter], weights or [1.0])
             voters.append(voter)
-            says.append(np.log((1 - error) / error))
+            weights.append(np.log((1 - error) / error))
             weights[wrong] *= (1 - error) / error
             weights = np.maximum(weights / weights.mean(), 1e-9)
-        return _committee_arrays(voters, says)
+        return _committee_arrays(voters, weights)
 
 
-def _committee_arrays(voters: Sequence[Arrays], says: Sequence[float]) -> Arrays:
-    arrays = {"says": np.array(says)}
+def _committee_arrays(voters: Sequence[Arrays], weights: Sequence[float]) -> Arrays:
+    arrays = {"says": np.array(weights)}
     for number, voter in enumerate(voters):
         arrays |= prefixed(str(number), voter)
     return arrays

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wec.model import Model
-from wec.trust.abstention import Coverage
+from wec.model.model import Model
+from wec.prediction.abstention import Coverage
 
 PRECISIONS = (0.9, 0.95, 0.98, 0.99)
 MAX_DRAWN_CLASSES = 100

@@ -4,8 +4,8 @@ import heapq
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from wec.model import Model
-from wec.trust.curves import rounded
+from wec.model.model import Model
+from wec.prediction.confidence import rounded
 
 _QUOTED_CHARACTERS = 600
 

@@ -8,16 +8,16 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 
-from wec import __version__
-from wec.data.predictions import NOTE_COLUMN
 from wec.data.values import encodable
 from wec.errors import InputError
+from wec.model.release import __version__
+from wec.prediction.abstention import Coverage, Cutoff
+from wec.prediction.labelling import Predictions
+from wec.prediction.rows import NOTE_COLUMN
 from wec.service import schemas
 from wec.service.guard import Guard
 from wec.service.watcher import Watcher
 from wec.trust import explanation
-from wec.trust.abstention import Coverage, Cutoff
-from wec.trust.labelling import Table
 
 _PAGE = {
     "/": ("page.html", "text/html"),
@@ -94,7 +94,7 @@ def _add_file(app: FastAPI, path: str, content: bytes, media_type: str) -> None:
         return Response(content, headers=_PAGE_HEADERS, media_type=media_type)
 
 
-def _rows(table: Table) -> list[dict[str, Any]]:
+def _rows(table: Predictions) -> list[dict[str, Any]]:
     guesses = table.get("prediction_1", table["prediction"])
     ranks = [(guesses, table["confidence"])]
     while (suffix := f"_{len(ranks) + 1}") and f"prediction{suffix}" in table:

@@ -20,7 +20,7 @@ def run_server(
     port: int,
     token: str | None,
     max_bytes: int,
-    say: Callable[[str], None],
+    notify: Callable[[str], None],
 ) -> None:
     check_exposure(host, token)
     watcher.refresh()
@@ -36,7 +36,7 @@ def run_server(
     with _listen(host, port) as listener, watcher.watching():
         address = f"[{host}]" if ":" in host else host
         gc.freeze()  # or each full collection walks all the libraries, in some request's time
-        say(f"Serving {watcher.reference} at http://{address}:{listener.getsockname()[1]}")
+        notify(f"Serving {watcher.reference} at http://{address}:{listener.getsockname()[1]}")
         uvicorn.Server(config).run([listener])
 
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from threading import Event, Thread
 
-from wec.data.storage import locate, storage_faults
 from wec.errors import ModelFileError
-from wec.model import Model
-from wec.model_file import read_model
-from wec.references import resolve
+from wec.model.file import read_model
+from wec.model.model import Model
+from wec.prediction.labelling import Labeller
+from wec.store.filesystems import locate, storage_faults
 from wec.trust.explanation import explain
-from wec.trust.labelling import Labeller
+from wec.versions.references import resolve
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,10 @@ class Watcher:
     current: Loaded
 
     def __init__(
-        self, reference: str, store: str | None, seconds: float, say: Callable[[str], None]
+        self, reference: str, store: str | None, seconds: float, notify: Callable[[str], None]
     ) -> None:
         self.reference = reference
-        self._store, self._seconds, self._say = store, seconds, say
+        self._store, self._seconds, self._notify = store, seconds, notify
         self._seen: object = None
         self._complaint = ""
 
@@ -55,12 +55,12 @@ class Watcher:
         """Whatever is wrong with a new model, the old one goes on serving."""
         try:
             if self.refresh():
-                self._say(f"Now serving model {self.current.fingerprint}.")
+                self._notify(f"Now serving model {self.current.fingerprint}.")
             self._complaint = ""
         except Exception as error:
             if self._complaint != repr(error):
                 self._complaint = repr(error)
-                self._say(f"Still serving model {self.current.fingerprint}: {error}")
+                self._notify(f"Still serving model {self.current.fingerprint}: {error}")
 
     @contextmanager
     def watching(self) -> Iterator[None]:

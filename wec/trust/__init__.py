@@ -1,1 +1,1 @@
-"""How far a prediction or a label can be trusted: abstention, explanations and the audit."""
+"""Why a text got its label, and which training labels are probably wrong."""

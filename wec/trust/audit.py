@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wec.features.batch import plain
+from wec.data.normalising import plain
 
 NO_SUGGESTION = -1
 

@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from wec.data.destination import writer_for
-from wec.preflight import check_run
-from wec.run import Run
+from wec.settings.run import Run
+from wec.training.preflight import check_run
 
 
 class AuditRun(Run):

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from wec.data.output import Batch
+from wec.prediction.confidence import rounded
 from wec.trust.audit import NO_SUGGESTION, Audit
-from wec.trust.curves import rounded
 
 COLUMNS = ["row", "label", "suggested", "score", "conflict", "text"]
 

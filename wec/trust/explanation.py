@@ -7,13 +7,13 @@ from functools import cache
 
 import numpy as np
 
-from wec.data.predictions import NOTE_COLUMN
 from wec.errors import InputError
 from wec.features.batch import Batch
 from wec.features.units import cut
-from wec.model import Label, Model
-from wec.trust.curves import rounded
-from wec.trust.labelling import Labeller
+from wec.model.model import Label, Model
+from wec.prediction.confidence import rounded
+from wec.prediction.labelling import Labeller
+from wec.prediction.rows import NOTE_COLUMN
 
 MAX_CHARACTERS = 10_000  # words are sought in this much of a text
 MAX_TRIALS = 128  # shortened texts in each of two rounds
@@ -72,7 +72,7 @@ def _votes(model: Model, text: str, label: int) -> list[Vote]:
     shares = (weights / (weights.sum() or 1)).astype(float).round(4).tolist()
     votes = [model.classes[number] for number in supports.argmax(axis=1)]
     confidence, support = rounded(np.array([supports.max(axis=1), supports[:, label]])).tolist()
-    return list(map(Vote, model.members, votes, confidence, support, shares))
+    return list(map(Vote, model.members, votes, confidence, support, shares, strict=False))
 
 
 def _effects(model: Model, text: str, label: int) -> list[Word]:

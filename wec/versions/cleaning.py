@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from wec.bundle import unpack
 from wec.errors import WecError
-from wec.leases import age, is_in_use
-from wec.sharing import SHARED, shared_paths
-from wec.store import ARTIFACTS, MODELS, Store
+from wec.store.bundle import unpack
+from wec.store.leases import age, is_in_use
+from wec.store.sharing import SHARED, shared_paths
+from wec.store.store import ARTIFACTS, MODELS, Store
 from wec.versions.history import History, names
 
 # A store may be a folder with other uses, so only files that are named by a digest are ours.

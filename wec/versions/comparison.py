@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wec.data.folds import gist
-from wec.ensemble.options import Metric
-from wec.features.batch import normalise, plain
-from wec.metrics import Counts
+from wec.data.folds import duplicate_key
+from wec.data.normalising import normalise, plain
+from wec.target.metrics import Counts, Metric
 
 _ROUNDS, _SHUFFLES_A_ROUND = 40, 50
 
@@ -24,7 +23,7 @@ class Comparison:
 
 def fingerprints(texts: Sequence[str], form: Callable[[str], str] = plain) -> np.ndarray:
     """Tell which texts a model was trained on, apart from case, spacing and digits."""
-    digests = (hashlib.blake2b(gist(text, form), digest_size=8).digest() for text in texts)
+    digests = (hashlib.blake2b(duplicate_key(text, form), digest_size=8).digest() for text in texts)
     return np.frombuffer(b"".join(digests), "<u8")
 
 

@@ -7,10 +7,10 @@ import json
 import re
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from wec.errors import InputError, ModelFileError, WecError
-from wec.store import NAMES, Store
+from wec.store.store import NAMES, Store
 
 _NUMBERED = re.compile(r".*/([0-9]+)\.json")
 
@@ -42,7 +42,6 @@ class Promotion:
     created: str = field(default_factory=_now)
 
 
-Record = TypeVar("Record", Version, Promotion)
 _FOLDERS = {Version: "versions", Promotion: "promotions"}
 
 
@@ -106,14 +105,14 @@ class History:
             return self.version(earlier[-1])
         raise InputError(f"{self.name} has no earlier promoted version to go back to.")
 
-    def _address(self, kind: type[Record], number: int) -> str:
+    def _address(self, kind: type[Version | Promotion], number: int) -> str:
         return f"{NAMES}/{self.name}/{_FOLDERS[kind]}/{number}.json"
 
-    def _numbers(self, kind: type[Record]) -> list[int]:
+    def _numbers(self, kind: type[Version | Promotion]) -> list[int]:
         found = self.store.below(f"{NAMES}/{self.name}/{_FOLDERS[kind]}")
         return sorted(int(match[1]) for match in map(_NUMBERED.fullmatch, found) if match)
 
-    def _read(self, kind: type[Record], number: int) -> Record:
+    def _read[Record: (Version, Promotion)](self, kind: type[Record], number: int) -> Record:
         address = self._address(kind, number)
         data = self.store.read_bytes(address)
         try:
@@ -124,6 +123,6 @@ class History:
                 f"{self.store.uri(address)} is damaged. Restore or delete it."
             ) from error
 
-    def _create(self, record: Record) -> bool:
+    def _create(self, record: Version | Promotion) -> bool:
         data = json.dumps(asdict(record), indent=2).encode()
         return self.store.create(self._address(type(record), record.number), data)

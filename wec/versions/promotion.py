@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from wec.data.values import counted, listed
-from wec.run import Run
+from wec.settings.run import Run
 from wec.versions.comparison import Comparison
 from wec.versions.history import History, Promotion, Version
 

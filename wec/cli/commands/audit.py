@@ -6,7 +6,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wec.cli import flags, places
-from wec.cli.terminal import say
+from wec.cli.terminal import print_notes
+lazy from wec.cli.session import run_flow
+lazy from wec.data.values import counted
+lazy from wec.settings.run_file import flags_over, read_run_file
+lazy from wec.trust.audit_run import AuditRun
 
 
 def audit(
@@ -39,21 +43,17 @@ def audit(
 ) -> None:
     """Rank the rows whose labels are probably wrong."""
     given = dict(locals())
-    from wec.cli.session import run_flow
-    from wec.data.values import counted
-    from wec.run_file import flags_over, read_run_file
-    from wec.trust.audit_run import AuditRun
 
     parameters = flags_over(read_run_file(config), given, AuditRun)
     run = AuditRun.of(parameters)
     run.check()
     parameters = run.model_dump(mode="json", include=set(parameters))
     result = run_flow("flows.audit:audit", parameters, run.store, run.cluster)
-    say(*result["notes"])
+    print_notes(*result["notes"])
     if as_json:
         print(json.dumps(result))
     else:
-        say(
+        print_notes(
             f"The model doubts {result['doubted']:,} of {result['rows']:,} labels, and found "
             f"{counted(result['conflicts'], 'text')} with conflicting labels. "
             f"{result['tasks_run']} tasks ran and {result['tasks_cached']} were cached.",

@@ -6,7 +6,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wec.cli import flags, places
-from wec.cli.terminal import say
+from wec.cli.terminal import print_notes
+lazy from wec.cli.session import run_flow
+lazy from wec.settings.batch_run import BatchRun
+lazy from wec.settings.run_file import flags_over
+lazy from wec.versions.references import resolve
 
 
 def batch(
@@ -24,16 +28,13 @@ def batch(
 ) -> None:
     """Label large files in shards on Dask, resuming earlier work, and report drift."""
     given = dict(locals())
-    from wec.cli.session import run_flow
-    from wec.run import Scoring
-    from wec.run_file import flags_over
 
-    parameters = flags_over({}, given, Scoring)
-    run = Scoring.of(parameters)
-    run.check()
+    parameters = flags_over({}, given, BatchRun)
+    run = BatchRun.of(parameters)
+    run.check(resolve(run.model, run.store))
     result = run_flow("flows.predict:predict", parameters, run.store, run.cluster)
-    say(*result["notes"], *(f"Drift: {line}" for line in result["drift"]))
+    print_notes(*result["notes"], *(f"Drift: {line}" for line in result["drift"]))
     if as_json:
         print(json.dumps(result))
     else:
-        say(f"Labelled {result['rows']:,} rows: {result['out']}")
+        print_notes(f"Labelled {result['rows']:,} rows: {result['out']}")

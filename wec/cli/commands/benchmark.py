@@ -6,7 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wec.cli import flags, places
-from wec.cli.terminal import print_table, printable, say
+from wec.cli.terminal import print_notes, print_table, printable
+lazy from wec.benchmark.run import BenchmarkRun
+lazy from wec.cli.session import run_flow
+lazy from wec.settings.run_file import flags_over, read_run_file
 
 
 def benchmark(
@@ -48,16 +51,13 @@ def benchmark(
 ) -> None:
     """Run a paper's experiment, on its data sets or on your own."""
     given = dict(locals())
-    from wec.benchmark.run import BenchmarkRun
-    from wec.cli.session import run_flow
-    from wec.run_file import flags_over, read_run_file
 
     parameters = flags_over(read_run_file(config), given, BenchmarkRun)
     run = BenchmarkRun.of(parameters)
     run.check()
     parameters = run.model_dump(mode="json", include=set(parameters))
     result = run_flow("flows.benchmark:benchmark", parameters, run.store, run.cluster)
-    say(*result["notes"])
+    print_notes(*result["notes"])
     header, rows = result.pop("summary")
     if as_json:
         print(json.dumps(result))

@@ -5,6 +5,8 @@ from typing import Annotated
 from typer import Option
 
 from wec.cli import flags
+lazy from wec.store.store import NAMES, Store
+lazy from wec.versions.cleaning import remove, unneeded
 
 
 def clean(
@@ -22,9 +24,6 @@ def clean(
     store: flags.Store = None,
 ) -> None:
     """Free the cache, with the texts in it. Models stay unless you ask; current ones always do."""
-    from wec.store import NAMES, Store
-    from wec.versions.cleaning import remove, unneeded
-
     found = Store.at(store)
     sizes = unneeded(found, older_than, keep, unnamed)
     if not dry_run:

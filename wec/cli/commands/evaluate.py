@@ -7,7 +7,12 @@ from typer import Argument
 
 from wec.cli import flags
 from wec.cli.scores import print_classes, print_leaderboard
-from wec.cli.terminal import say
+from wec.cli.terminal import print_notes
+lazy from wec.data.labelled_batches import labelled_batches
+lazy from wec.data.options import Reading
+lazy from wec.evaluation.scores import evaluate as evaluate_model
+lazy from wec.model.file import read_model
+lazy from wec.versions.references import resolve
 
 
 def evaluate(
@@ -22,20 +27,14 @@ def evaluate(
     as_json: flags.Json = False,
 ) -> None:
     """Score a model, each class and each member on labelled files."""
-    from wec import evaluation
-    from wec.data.options import Reading
-    from wec.data.scoring import labelled_batches
-    from wec.model_file import read_model
-    from wec.references import resolve
-
     model = read_model(resolve(model_path, store))
     reading = Reading(
         text=tuple(text or ()), label=label, id=id, label_map=label_map, encoding=encoding
     )
     notes: list[str] = []
     batches = labelled_batches(data, reading, model.columns, model.class_names, notes)
-    scores = evaluation.evaluate(model, batches)
-    say(*notes)
+    scores = evaluate_model(model, batches)
+    print_notes(*notes)
     if as_json:
         print(json.dumps(scores | {"notes": notes}))
     else:

@@ -4,16 +4,21 @@ import json
 import sys
 from dataclasses import asdict
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from wec.cli import flags
-from wec.cli.terminal import print_table, printable, say
+from wec.cli.terminal import print_notes, print_table, printable
 from wec.errors import InputError
-
-if TYPE_CHECKING:
-    from wec.trust.explanation import Explanation, Word
+lazy from wec.data import limits
+lazy from wec.data.in_memory import as_texts
+lazy from wec.data.table import is_undecodable
+lazy from wec.model.file import read_model
+lazy from wec.prediction.labelling import Labeller
+lazy from wec.trust.explanation import MAX_CHARACTERS, Explanation, Word
+lazy from wec.trust.explanation import explain as explain_text
+lazy from wec.versions.references import resolve
 
 
 def explain(
@@ -24,14 +29,6 @@ def explain(
     as_json: flags.Json = False,
 ) -> None:
     """Show each member's vote on a text, and the words for and against its label."""
-    from wec.data import limits
-    from wec.data.in_memory import as_texts
-    from wec.data.table import is_undecodable
-    from wec.model_file import read_model
-    from wec.references import resolve
-    from wec.trust import explanation
-    from wec.trust.labelling import Labeller
-
     labeller = Labeller(read_model(resolve(model_path, store)))
     if text == "-":
         data = sys.stdin.buffer.read(4 * limits.MAX_TEXT_CHARACTERS + 4)
@@ -39,17 +36,17 @@ def explain(
     [text] = as_texts([text])
     if is_undecodable(text):
         raise InputError("The text is not valid UTF-8. Convert it first.")
-    found = explanation.explain(labeller, text, top)
+    found = explain_text(labeller, text, top)
     if found.truncated:
-        say(f"Words were sought in the first {explanation.MAX_CHARACTERS:,} characters.")
+        print_notes(f"Words were sought in the first {MAX_CHARACTERS:,} characters.")
     if as_json:
         print(json.dumps(asdict(found)))
     else:
         _print(found)
 
 
-def _print(found: "Explanation") -> None:
-    def cells(word: "Word | None") -> list[str]:
+def _print(found: Explanation) -> None:
+    def cells(word: Word | None) -> list[str]:
         return [word.word, f"{word.effect:+.2f}"] if word else ["", ""]
 
     note = f" ({found.note})" if found.note else ""

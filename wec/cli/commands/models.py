@@ -2,17 +2,19 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option, Typer
 
 from wec.cli import flags
-from wec.cli.terminal import print_table, say
+from wec.cli.terminal import print_notes, print_table
 from wec.errors import InputError, WecError
-from wec.references import resolve, split_reference
-
-if TYPE_CHECKING:
-    from wec.versions.history import History, Promotion, Version
+from wec.store.names import split_reference
+from wec.versions.references import resolve
+lazy from wec.data.destination import check_replaceable
+lazy from wec.model.file import read_model, write_model
+lazy from wec.store.store import Store
+lazy from wec.versions.history import History, Promotion, Version, names
 
 models = Typer(help="List, promote and roll back the versions of named models.")
 
@@ -34,9 +36,6 @@ def list_versions(
     as_json: flags.Json = False,
 ) -> None:
     """List the versions. --json adds their data digests, settings and library versions."""
-    from wec.store import Store
-    from wec.versions.history import names
-
     store = store or context.obj
     found = {}
     for each in [name] if name else names(Store.at(store)):
@@ -45,7 +44,7 @@ def list_versions(
     if as_json:
         print(json.dumps(found))
     elif not found:
-        say(f"{Store.at(store).root} has no named models. Train one with --name.")
+        print_notes(f"{Store.at(store).root} has no named models. Train one with --name.")
     else:
         header = ["version", "", "created (UTC)", "rows", "out of fold", "test"]
         print_table(header, (row for item in found.items() for row in _rows(*item)))
@@ -81,18 +80,12 @@ def export(
     store: flags.Store = None,
 ) -> None:
     """Write a stored model as one file that needs nothing else."""
-    from wec.data.destination import check_replaceable
-    from wec.model_file import read_model, write_model
-
     uri = resolve(model, store or context.obj)
     check_replaceable(out, [], [uri])
     write_model(read_model(uri), out)
 
 
-def _history(reference: str, store: str | None) -> tuple["History", int | None]:
-    from wec.store import Store
-    from wec.versions.history import History
-
+def _history(reference: str, store: str | None) -> tuple[History, int | None]:
     found = Store.at(store)
     parts = split_reference(reference)
     if not parts or not History(found, parts[0]).numbers():
@@ -100,20 +93,16 @@ def _history(reference: str, store: str | None) -> tuple["History", int | None]:
     return History(found, parts[0]), parts[1]
 
 
-def _switch(
-    history: "History", version: "Version", before: "Promotion | None", rollback: bool
-) -> None:
-    from wec.model_file import read_model
-
+def _switch(history: History, version: Version, before: Promotion | None, rollback: bool) -> None:
     read_model(history.store.uri(version.model))  # a damaged model must not become current
     if not history.promote(version, before, rollback):
         raise WecError(f"Another version of {history.name} was promoted just now. Look again.")
     print(f"{history.name}@{version.number} is current.")
     if rollback:
-        say(f"Runs promote nothing until `wec models promote {history.name}@VERSION`.")
+        print_notes(f"Runs promote nothing until `wec models promote {history.name}@VERSION`.")
 
 
-def _describe(history: "History") -> dict[str, Any]:
+def _describe(history: History) -> dict[str, Any]:
     promotion = history.last_promotion()
     return {
         "current": promotion and promotion.version,

@@ -5,8 +5,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wec.cli import flags
-from wec.cli.scores import say_cutoff
-from wec.cli.terminal import say
+from wec.cli.scores import print_cutoff
+from wec.cli.terminal import print_notes
+lazy from wec.data.options import Reading
+lazy from wec.model.file import read_model
+lazy from wec.prediction.labelling import Labeller
+lazy from wec.versions.references import resolve
 
 
 def predict(
@@ -27,11 +31,6 @@ def predict(
     store: flags.Store = None,
 ) -> None:
     """Write the input's rows again, with `prediction` and `confidence`."""
-    from wec.data.options import Reading
-    from wec.model_file import read_model
-    from wec.references import resolve
-    from wec.trust.labelling import Labeller
-
     uri = resolve(model_path, store)
     labeller = Labeller(read_model(uri))
     cutoff = labeller.cutoff(min_precision)
@@ -40,5 +39,5 @@ def predict(
         data, out, reading, cutoff, top_k, escape_formulas=escape_formulas, protected=[uri]
     )
     if cutoff and min_precision:
-        say_cutoff(cutoff, min_precision, labeller.model.class_names)
-    say(*notes)
+        print_cutoff(cutoff, min_precision, labeller.model.class_names)
+    print_notes(*notes)

@@ -5,8 +5,18 @@ from typing import Annotated, Any
 from typer import Option
 
 from wec.cli import flags
-from wec.cli.terminal import say
+from wec.cli.terminal import print_notes
 from wec.errors import InputError
+lazy from wec.data import limits
+lazy from wec.data.destination import check_replaceable
+lazy from wec.data.labelled_batches import labelled_batches
+lazy from wec.data.options import Reading
+lazy from wec.data.sources import files_of, find_sources
+lazy from wec.evaluation.scores import evaluate
+lazy from wec.model.file import read_model
+lazy from wec.report.mistakes import surest_mistakes
+lazy from wec.report.page import write_report
+lazy from wec.versions.references import resolve
 
 
 def report(
@@ -25,17 +35,6 @@ def report(
     store: flags.Store = None,
 ) -> None:
     """Write a model's report, as one HTML page."""
-    from wec.data import limits
-    from wec.data.destination import check_replaceable
-    from wec.data.options import Reading
-    from wec.data.scoring import labelled_batches
-    from wec.data.sources import files_of, find_sources
-    from wec.evaluation import evaluate
-    from wec.model_file import read_model
-    from wec.references import resolve
-    from wec.report import write_report
-    from wec.report.mistakes import surest_mistakes
-
     if examples and not test:
         raise InputError("A model holds no text to quote. Give --examples a file with --test.")
     uri = resolve(model_path, store)
@@ -51,4 +50,4 @@ def report(
     scores = evaluate(model, batches(notes)) if test else None
     mistakes = surest_mistakes(model, batches([]), examples) if examples else []
     write_report(model, "/dev/stdout" if out == "-" else out, scores, mistakes)
-    say(*notes, f"Report: {out}")
+    print_notes(*notes, f"Report: {out}")

@@ -6,7 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wec.cli import flags, places
-from wec.cli.terminal import say
+from wec.cli.terminal import print_notes
+lazy from wec.cli.deployments import deployments_of, serve
+lazy from wec.cli.session import lasting_api
 
 
 def schedule(
@@ -17,10 +19,8 @@ def schedule(
 ) -> None:
     """Serve a Prefect deployment for each run file, until stopped."""
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "error")
-    from flows.deployments import deployments_of, serve
-    from wec.cli.session import lasting_api
 
     deployments = deployments_of(run_files, store)
     with lasting_api(store or deployments[0].parameters["store"], port):
         names = ", ".join(each.full_name for each in deployments)
-        serve(deployments, limit, lambda: say(f"Serving {names}. Press Ctrl-C to stop."))
+        serve(deployments, limit, lambda: print_notes(f"Serving {names}. Press Ctrl-C to stop."))

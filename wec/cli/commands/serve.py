@@ -6,8 +6,10 @@ from typing import Annotated
 from typer import Option
 
 from wec.cli import flags
-from wec.cli.terminal import say
+from wec.cli.terminal import print_notes
 from wec.errors import WecError
+lazy from wec.service.server import run_server
+lazy from wec.service.watcher import Watcher
 
 
 def serve(
@@ -29,7 +31,12 @@ def serve(
     """Serve a model over HTTP, with a page to try it."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise WecError("Serving needs the extra `serve`. In the checkout: pip install '.[serve]'")
-    from wec.service.server import run_server
-    from wec.service.watcher import Watcher
 
-    run_server(Watcher(model_path, store, poll, say), host, port, token or None, max_bytes, say)
+    run_server(
+        Watcher(model_path, store, poll, print_notes),
+        host,
+        port,
+        token or None,
+        max_bytes,
+        print_notes,
+    )

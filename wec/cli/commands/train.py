@@ -7,8 +7,12 @@ from typer import Argument, Option
 
 from wec.cli import flags, places
 from wec.cli.scores import print_leaderboard
-from wec.cli.terminal import printable, say
-from wec.presets import PRESETS
+from wec.cli.terminal import print_notes, printable
+from wec.settings.presets import PRESETS
+lazy from wec.cli.session import run_flow
+lazy from wec.settings.run import Run, changed
+lazy from wec.settings.run_file import flags_over, read_run_file
+lazy from wec.training.preflight import check_run
 
 
 def train(
@@ -54,10 +58,6 @@ def train(
 ) -> None:
     """Train a classifier on labelled files."""
     given = dict(locals())
-    from wec.cli.session import run_flow
-    from wec.preflight import check_run
-    from wec.run import Run, changed
-    from wec.run_file import flags_over, read_run_file
 
     usual = read_run_file(config)
     parameters = flags_over(usual, given, Run)
@@ -71,7 +71,7 @@ def train(
         run.store,
         run.cluster,
     )
-    say(*result["notes"])
+    print_notes(*result["notes"])
     if as_json:
         print(json.dumps(result))
     else:

@@ -3,11 +3,13 @@
 import time
 from contextlib import suppress
 from typing import Annotated
+lazy import webbrowser
 
 from typer import Option
 
 from wec.cli import flags, places
-from wec.cli.terminal import say
+from wec.cli.terminal import print_notes
+lazy from wec.cli.session import lasting_api
 
 
 def ui(
@@ -16,12 +18,8 @@ def ui(
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Open the Prefect UI, with the earlier runs in it."""
-    import webbrowser
-
-    from wec.cli.session import lasting_api
-
     with lasting_api(store, port) as (page, is_private):
-        say("Press Ctrl-C to stop." if is_private else f"The Prefect UI is at {page}")
+        print_notes("Press Ctrl-C to stop." if is_private else f"The Prefect UI is at {page}")
         if browser:
             webbrowser.open(page)
         with suppress(KeyboardInterrupt):

@@ -17,6 +17,7 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
+lazy import xlsxwriter
 
 from wec.data import limits
 from wec.data.grid import grid_table, top_records
@@ -99,8 +100,6 @@ def _value(cell: Any) -> Any:
 
 
 def write(stream: BinaryIO, layout: Layout, batches: Iterable[Batch]) -> None:
-    import xlsxwriter
-
     _check_fits(layout.row_count + 1, len(layout.columns))
     with tempfile.TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}

@@ -59,7 +59,7 @@ def _line_rows(lines: Iterable[str]) -> Iterator[Row]:
         if line.strip():
             try:
                 yield _row(number, json.loads(line, strict=False))
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 yield Row(number, {"unparsed": line.rstrip("\r\n")}, "is not valid JSON")
 
 

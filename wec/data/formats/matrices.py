@@ -91,7 +91,7 @@ def count_row(
     cells = {term_counts.COLUMN: ""} | ({} if label is None else {"label": label})
     try:
         pairs = parse(line)
-    except (ValueError, LookupError):
+    except ValueError, LookupError:
         return Row(number, cells, "is not a list of columns and their counts")
     try:
         return Row(number, cells | {term_counts.COLUMN: term_counts.spell(pairs)})

@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 from wec.data.limits import MEBIBYTE
 from wec.data.output import Batch, Layout
 from wec.data.sources import File
-from wec.data.storage import is_local
 from wec.data.table import Row, Table, unique_names
 from wec.data.values import as_text, encodable
 from wec.errors import InputError
+from wec.store.filesystems import is_local
 
 _ROWS_AT_ONCE = 256
 _ARROW_TYPES = {

@@ -12,9 +12,9 @@ from pathlib import Path
 from urllib.error import URLError
 from urllib.request import urlopen
 
-from wec.data.atomic import atomic_write
-from wec.data.storage import user_cache
 from wec.errors import InputError, WecError
+from wec.store.atomic import atomic_write
+from wec.store.filesystems import user_cache
 
 _PATTERNS = ("[!.]*.pth", "[!.]*.pkl")  # the weights and the tokens
 _STRINGS = {"UNICODE", "SHORT_BINUNICODE", "BINUNICODE", "BINUNICODE8"}

@@ -20,7 +20,7 @@ class Dropouts(NamedTuple):
     hidden: float  # between layers
     output: float
 
-    def times(self, factor: float) -> "Dropouts":
+    def times(self, factor: float) -> Dropouts:
         return Dropouts(*(share * factor for share in self))
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from wec.bundle import Arrays
 from wec.deep import hardware
 from wec.deep.arrays import json_array, json_value, weight_arrays, weight_tensors
 from wec.deep.batching import head_and_tail, infer
@@ -16,6 +15,7 @@ from wec.deep.ulmfit.language_model import BETAS, FLOOR
 from wec.deep.ulmfit.parts import ULMFiT
 from wec.deep.ulmfit.words import PAD, Numbering
 from wec.learners.protocol import Sample, Scorer
+from wec.store.bundle import Arrays
 
 _SETTLING_ROWS = 2000
 

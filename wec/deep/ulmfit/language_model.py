@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wec.bundle import Arrays
 from wec.deep import hardware
 from wec.deep.arrays import json_array, weight_arrays
 from wec.deep.epochs import Course, Group, train
@@ -16,6 +15,7 @@ from wec.deep.ulmfit.awd_lstm import NextWord, State
 from wec.deep.ulmfit.parts import LanguageModel
 from wec.deep.ulmfit.words import Numbering, choose_vocabulary
 from wec.errors import InputError
+from wec.store.bundle import Arrays
 
 FLOOR, BETAS = 1 / 32, (0.8, 0.99)
 _SPAN = 72  # tokens that a gradient goes back through

@@ -6,13 +6,14 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from wec.bundle import Arrays
 from wec.deep.hub import digest_files
 from wec.deep.part import DeepPart
 from wec.deep.ulmfit import archive, words
 from wec.features.protocol import Transform
 from wec.features.text import Texts
 from wec.learners.protocol import Output, Sample, Scorer
+from wec.store.bundle import Arrays
+lazy from wec.deep.ulmfit import classifier, language_model
 
 
 class LanguageModel(DeepPart):
@@ -36,7 +37,6 @@ class LanguageModel(DeepPart):
         import_module("wec.deep.ulmfit.language_model")
 
     def fit(self, texts: Sequence[str]) -> tuple[Arrays, Texts]:
-        from wec.deep.ulmfit import language_model
 
         # The classifier saves its own, further tuned copy of these weights.
         return {}, Texts(texts, language_model.fit(self, texts))
@@ -60,13 +60,9 @@ class ULMFiT(DeepPart):
         import_module("wec.deep.ulmfit.classifier")
 
     def fit(self, sample: Sample) -> Arrays:
-        from wec.deep.ulmfit import classifier
-
         return classifier.fit(self, sample)
 
     def load(self, arrays: Arrays) -> Scorer:
-        from wec.deep.ulmfit import classifier
-
         return classifier.load(arrays)
 
     def long_texts(self, texts: Sequence[str]) -> tuple[float, str]:

@@ -1,0 +1,59 @@
+"""What a run shows in the Prefect UI. Users' text stays text in this Markdown."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from prefect.artifacts import create_markdown_artifact
+
+from wec.model.model import Model
+from wec.report import markdown
+
+_WIDEST = 20  # classes; a larger confusion matrix becomes a list
+_LONGEST = 100  # lines of that list
+
+
+def show_text(key: str, title: str, lines: Iterable[str]) -> None:
+    body = "\n".join(f"- {markdown.plain(line)}" for line in lines)
+    create_markdown_artifact(f"### {markdown.plain(title)}\n\n{body}", key, markdown.plain(title))
+
+
+def show_table(key: str, title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Floats are shares, and show as percentages."""
+    create_markdown_artifact(markdown.table(header, rows), key, markdown.plain(title))
+
+
+def show_leaderboard(result: dict[str, Any]) -> None:
+    splits = {
+        split: {"ensemble": scores, "plain average": scores["average"], **scores["members"]}
+        for split in ("validation", "test")
+        if (scores := result.get(split))
+    }
+    columns = [(split, metric) for split in splits for metric in ("accuracy", "macro_f1")]
+    ranked = sorted(splits["validation"], key=lambda name: -splits["validation"][name]["accuracy"])
+    show_table(
+        "leaderboard",
+        "Each member, the plain average and the ensemble",
+        ["member", *(f"{split} {metric}" for split, metric in columns)],
+        ([name, *(splits[s].get(name, {}).get(m, "") for s, m in columns)] for name in ranked),
+    )
+
+
+def show_weights(model: Model) -> None:
+    by_class = zip(model.class_names, model.combiner.weights.T, strict=True)
+    rows = ([name, *(f"{weight:.3f}" for weight in weights)] for name, weights in by_class)
+    show_table("weights", "Each member's weight for each class", ["class", *model.members], rows)
+
+
+def show_confusion(classes: Sequence[str], labels: np.ndarray, predicted: np.ndarray) -> None:
+    counts = np.zeros((len(classes), len(classes)), int)
+    np.add.at(counts, (labels, predicted), 1)
+    if len(classes) <= _WIDEST:
+        title, header = "Out of fold: labels down, predictions across", ["label", *classes]
+        rows = [[name, *row] for name, row in zip(classes, counts.tolist(), strict=True)]
+    else:
+        title, header = "Out of fold: the most frequent confusions", ["label", "predicted", "rows"]
+        np.fill_diagonal(counts, 0)
+        cells = sorted(np.argwhere(counts).tolist(), key=lambda at: -counts[at[0], at[1]])
+        rows = [[classes[a], classes[b], int(counts[a, b])] for a, b in cells[:_LONGEST]]
+    show_table("confusion-matrix", title, header, rows)

@@ -1,0 +1,37 @@
+"""What a finished training run leaves for people: files, and artifacts in the Prefect UI."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from flows.reporting import artifacts
+from wec.model.file import write_model
+from wec.model.model import Model
+from wec.report.page import write_report
+from wec.store.bundle import Bundle
+from wec.store.retries import with_retries
+
+
+def show_run(model: Model, result: dict[str, Any], corpus: Bundle, validated: Bundle) -> None:
+    artifacts.show_leaderboard(result)
+    artifacts.show_weights(model)
+    labels = corpus.arrays["labels"][validated.arrays["rows"]]
+    predicted = validated.arrays["probabilities"].argmax(axis=1)
+    artifacts.show_confusion(model.class_names, labels, predicted)
+
+
+def deliver(model: Model, result: dict[str, Any], out: str | None) -> dict[str, str]:
+    """Write the copy and the reports. Returns where the model and its report are."""
+    places = [result["stored_model"]]
+    if out:
+        with_retries(partial(write_model, model, out))
+        if "://" in out or (Path(out).expanduser().is_file() and not out.startswith("/dev/")):
+            places.append(out)
+    reports = [place.removesuffix(".wec") + ".report.html" for place in places]
+    for report in reports:
+        with_retries(partial(write_report, model, report, result.get("test")))
+    lines = [f"Model: {place}" for place in places] + [f"Report: {reports[-1]}"]
+    if "version" in result:
+        lines.insert(0, f"Version: {result['name']}@{result['version']}")
+    artifacts.show_text("model", "Where the model is", lines)
+    return {"model": out or places[0], "report": reports[-1]}

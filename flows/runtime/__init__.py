@@ -1,0 +1,1 @@
+"""What flows run on: the Prefect server, the Dask cluster and the runner."""

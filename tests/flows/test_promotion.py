@@ -1,0 +1,101 @@
+"""Nightly retraining through the real flow, and what the UI shows of it."""
+
+import csv
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from flows.train import train
+from wec.model.file import read_model
+from wec.store.store import Store
+from wec.versions.history import History
+from wec.versions.references import resolve
+
+pytestmark = pytest.mark.usefixtures("prefect_api")
+
+
+@pytest.fixture
+def night(tmp_path):
+    def night(data, **more):
+        settings = {"members": "svm:letters", "folds": 5, "name": "n", "store": str(tmp_path / "s")}
+        return train(data, return_state=True, **settings | more)
+
+    return night
+
+
+def test_nights_without_a_test_file(night, write_tickets, records, tmp_path):
+    out = tmp_path / "shipped.wec"
+    first = night(write_tickets("d.csv", slice(250)), out=str(out)).result()
+    assert (first["version"], first["promotion"]) == (1, "promoted")
+    assert Path(first["report"]) == tmp_path / "shipped.report.html"
+    shipped = out.read_bytes()
+
+    same = night(write_tickets("d.csv", slice(250))).result()
+    assert (same["version"], same["promotion"], same["tasks_run"]) == (1, "current", 0)
+
+    state = night(write_tickets("d.csv", scrambled=True), out=str(out))
+    scrambled, shown = state.result(), records(state)
+    assert (scrambled["version"], scrambled["promotion"]) == (2, "held")
+    assert "far below" in shown.artifacts()["promotion"]
+    task = shown.tasks(scrambled["tasks_run"] + scrambled["tasks_cached"] + 1)["promote n@2"]
+    assert (task["state_name"], task["state"]["message"]) == ("Held", scrambled["verdict"])
+    assert shown.event("wec.model.held")["payload"]["message"] == scrambled["verdict"]
+    assert resolve("n", str(tmp_path / "s")) == first["stored_model"]
+    assert out.read_bytes() == shipped and read_model(scrambled["model"])
+
+    grown = night(write_tickets("d.csv")).result()
+    assert (grown["version"], grown["promotion"]) == (3, "promoted")
+    assert "On 175 rows that version 1 never saw" in grown["verdict"]
+    versions = History(Store.at(str(tmp_path / "s")), "n").versions()
+    assert len({version.data_digest for version in versions}) == 3
+    assert versions[2].validation["accuracy"] == grown["validation"]["accuracy"]
+    assert versions[2].settings["members"] == ["svm:letters"] and "numpy" in versions[2].libraries
+
+
+def test_nights_with_a_test_file(night, write_tickets):
+    data, test = write_tickets("d.csv", slice(250)), write_tickets("t.csv", slice(250, None))
+    first = night(data, test=test, folds=2).result()
+
+    other = night(data, test=test, folds=2, seed=1).result()
+    assert other["promotion"] == "recorded" and "(seed)" in other["verdict"]
+    asked = night(data, test=test, folds=2, seed=1, promote=True).result()
+    assert (asked["version"], asked["promotion"]) == (2, "promoted")
+    assert f"175 test rows, its accuracy is {asked['accuracy']:.1%}" in asked["verdict"]
+    assert f"against {first['accuracy']:.1%}" in asked["verdict"]
+
+    worse = night(write_tickets("d.csv", slice(40)), test=test, folds=2, seed=1).result()
+    assert worse["promotion"] == "held" and "significantly worse" in worse["verdict"]
+
+
+def test_the_graph_and_the_artifacts(night, tickets, records, tmp_path):
+    odd = "<b>a|b</b> *c* [d](e) `f` &amp; www.g.org"
+    labels = [odd if label == "billing" else label for label in tickets[1]]
+    with (tmp_path / "d.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("text", "label"), *zip(tickets[0], labels, strict=True)])
+    state = night(str(tmp_path / "d.csv"), name=None, folds=2)
+    result, shown = state.result(), records(state)
+
+    tasks = shown.tasks(result["tasks_run"])
+    names = {task["id"]: name for name, task in tasks.items()}
+    needs = {
+        name: {names[each["id"]] for inputs in task["task_inputs"].values() for each in inputs}
+        for name, task in tasks.items()
+    }
+    assert needs["features letters"] == {"ingest"}
+    assert needs["fit svm:letters fold 2"] == {"features letters", "folds"}
+    assert needs["assemble"] == {"fit svm:letters fold 1", "fit svm:letters fold 2", "folds"}
+    assert needs["publish"] >= {"fit svm:letters on all rows", "search weights", "validate"}
+
+    artifacts = shown.artifacts()
+    assert artifacts["progress"] == 100
+    assert f"{result['validation']['accuracy']:.2%}" in artifacts["leaderboard"]
+    assert Path(result["model"]).name in artifacts["model"]
+    for key in ("weights", "confusion-matrix"):
+        cells = [
+            t.children for t in MarkdownIt().enable("table").parse(artifacts[key]) if t.children
+        ]
+        assert {part.type for cell in cells for part in cell} == {"text"}
+        assert odd in [cell[0].content for cell in cells]
+    counts = [int(cell[0].content) for cell in cells if cell[0].content.isdigit()]
+    assert sum(counts) == result["rows"]

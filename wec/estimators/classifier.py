@@ -1,0 +1,136 @@
+"""WEC as a scikit-learn classifier."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from wec.data.corpus import Corpus
+from wec.data.in_memory import as_groups, as_labels, as_texts, as_times
+from wec.model.file import read_model, write_model
+from wec.model.model import Model
+from wec.prediction.labelling import Labeller, Predictions
+from wec.settings.method import DEFAULT_PRESET, Settings
+from wec.training.pipeline import train
+from wec.trust.explanation import Explanation, explain
+from wec.versions.references import resolve
+lazy from wec.report.page import write_report
+
+
+class WECClassifier(ClassifierMixin, BaseEstimator):
+    """A weighted ensemble of text classifiers. A parameter left at None comes from the preset.
+
+    docs/python.md describes the parameters and the fitted attributes.
+    """
+
+    def __init__(
+        self,
+        preset: str = DEFAULT_PRESET,
+        *,
+        members: Sequence[str] | None = None,
+        folds: int | None = None,
+        seed: int = 0,
+        metric: str | None = None,
+        pooling: str | None = None,
+        drop_below: float | None = None,
+        swarm: Mapping[str, float] | None = None,
+        time_limit: str | float | None = None,
+        options: Mapping[str, Mapping[str, Any]] | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.preset = preset
+        self.members = members
+        self.folds = folds
+        self.seed = seed
+        self.metric = metric
+        self.pooling = pooling
+        self.drop_below = drop_below
+        self.swarm = swarm
+        self.time_limit = time_limit
+        self.options = options
+        self.n_jobs = n_jobs
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        times: ArrayLike | None = None,
+    ) -> Self:
+        settings = Settings.of({name: getattr(self, name) for name in Settings.model_fields})
+        texts = as_texts(X)
+        labels, label_dtype = as_labels(y, len(texts))
+        rows = Corpus(
+            texts,
+            labels,
+            None if groups is None else as_groups(groups, len(texts)),
+            None if times is None else as_times(times, len(texts)),
+        ).in_fixed_order()
+        model = train(rows.texts, rows.labels, settings, rows.groups, rows.times, self._threads)
+        return self._adopt(replace(model, label_dtype=label_dtype))
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self, "model_")
+        return self.model_.probabilities(as_texts(X), self._threads)[:, self._class_order]
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def label(
+        self, X: ArrayLike, *, min_precision: float | None = None, top_k: int = 1
+    ) -> Predictions:
+        """The columns of `wec predict`, as lists. An abstention is None."""
+        labeller = self._labeller
+        return labeller.label(as_texts(X), labeller.cutoff(min_precision), top_k, self._threads)
+
+    def explain(self, text: str, top: int = 10) -> Explanation:
+        """Each member's vote, and the `top` words for and against the label."""
+        return explain(self._labeller, as_texts([text])[0], top)
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Write the HTML report."""
+        check_is_fitted(self, "model_")
+        write_report(self.model_, os.fspath(path))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        check_is_fitted(self, "model_")
+        write_model(self.model_, os.fspath(path))
+
+    def _adopt(self, model: Model) -> Self:
+        classes = np.array(model.classes, model.label_dtype)
+        self._class_order = np.argsort(classes)  # scikit-learn expects sorted classes
+        self.model_ = model
+        self.classes_ = classes[self._class_order]
+        self.members_ = list(model.members)
+        self.weights_ = model.combiner.weights[:, self._class_order]
+        self.scores_: dict[str, Any] = model.training["scores"]
+        return self
+
+    @property
+    def _labeller(self) -> Labeller:
+        check_is_fitted(self, "model_")
+        return Labeller(self.model_)
+
+    @property
+    def _threads(self) -> int | None:
+        return None if self.n_jobs is None else effective_n_jobs(self.n_jobs)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+def load(path: str | os.PathLike[str], store: str | None = None) -> WECClassifier:
+    """Open a model file, or NAME or NAME@VERSION in the store."""
+    model = read_model(resolve(os.fspath(path), store))
+    return WECClassifier(**model.training["settings"])._adopt(model)

@@ -1,0 +1,76 @@
+"""A trained ensemble, ready to predict: Algorithm 3 of the paper."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from wec.data.corpus import Columns
+from wec.ensemble.combiner import Combiner
+from wec.ensemble.members import Member
+from wec.features.batch import Batch, batches
+from wec.features.protocol import Transform
+from wec.features.registry import REPRESENTATIONS
+from wec.learners.context import cores
+from wec.learners.protocol import Scorer
+from wec.store.bundle import Arrays
+
+Label = str | int | float | bool
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    classes: list[Label]  # ordered by their names
+    representations: dict[str, Arrays]
+    members: dict[str, Arrays]
+    combiner: Combiner
+    columns: Columns | None
+    training: dict[str, Any]  # settings, scores and the like: for people, not for predicting
+    label_dtype: str = "object"  # the NumPy type in which the estimator returns labels
+
+    @property
+    def class_names(self) -> list[str]:
+        return [str(label) for label in self.classes]
+
+    def probabilities(self, texts: Sequence[str], threads: int | None = None) -> np.ndarray:
+        return self.map(self.combiner.probabilities, texts, threads)
+
+    def map(
+        self,
+        use: Callable[[np.ndarray], np.ndarray],
+        texts: Sequence[str],
+        threads: int | None = None,
+    ) -> np.ndarray:
+        """Apply `use` to the members' logits (rows x members x classes), batch by batch."""
+        transforms, scorers = self._loaded
+
+        def run(batch: Batch) -> np.ndarray:
+            logits = np.empty((len(self.classes), len(scorers), len(batch)), np.float32).T
+            if batch:
+                features = {name: transform(batch) for name, transform in transforms.items()}
+                for place, (representation, score) in enumerate(scorers):
+                    logits[:, place] = score(features[representation])
+            return use(logits)
+
+        parts = list(batches(texts)) or [Batch()]
+        if len(parts) == 1:
+            return run(parts[0])
+        with ThreadPoolExecutor(threads or cores()) as pool:
+            # A batch is let go once it is done, and its decoded text with it.
+            return np.concatenate(list(pool.map(lambda part: run(Batch(part)), parts)))
+
+    @cached_property
+    def _loaded(self) -> tuple[dict[str, Transform], list[tuple[str, Scorer]]]:
+        transforms = {
+            name: REPRESENTATIONS.get(name).load(arrays)
+            for name, arrays in self.representations.items()
+        }
+        members = [(Member.named(name), arrays) for name, arrays in self.members.items()]
+        return transforms, [(m.representation, m.load(arrays)) for m, arrays in members]
+
+    def __getstate__(self) -> dict[str, Any]:
+        # scikit-learn pickles estimators to run them in parallel, and closures cannot be.
+        return {name: value for name, value in vars(self).items() if name != "_loaded"}

@@ -1,0 +1,3 @@
+"""The release of wec, which each model records."""
+
+__version__ = "0.3.0"

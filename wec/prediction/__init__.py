@@ -1,0 +1,1 @@
+"""From probabilities to decisions, and from decisions to output rows."""

@@ -1,0 +1,212 @@
+"""Writing the input's rows again, with their predictions."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+from wec.data import limits
+from wec.data.columns import choose_text
+from wec.data.corpus import Columns
+from wec.data.destination import check_replaceable, open_output, writer_for
+from wec.data.formats import lines
+from wec.data.options import Reading
+from wec.data.output import Batch, Layout
+from wec.data.reader import hints_from, open_table
+from wec.data.sources import File, Folder, files_of, find_sources
+from wec.data.table import Row, Table, batches, size_of, text_of
+from wec.data.values import caseless, counted, listed, quoted
+from wec.errors import InputError
+
+Predict = Callable[[list[str]], dict[str, list]]
+Remarks = Callable[[list[str]], list[str | None]]
+
+BATCH_ROWS = 4096
+PROBLEM_COLUMN = "prediction_error"
+NOTE_COLUMN = "prediction_note"
+
+
+def label_rows(
+    sources: Sequence[str],
+    output: str | None,
+    predict: Predict,
+    reading: Reading,
+    columns: Columns | None,
+    *,
+    escape_formulas: bool = True,
+    protected: Sequence[str] = (),
+    remarks: Remarks | None = None,
+    examples: Mapping[str, Any] | None = None,
+) -> list[str]:
+    """Write each row with the columns that `predict` gives it. Returns notes for the user.
+
+    `remarks` marks odd texts, in a column that is there only if one is found. `examples` show the
+    type of a column that `predict` may leave empty.
+    """
+    output = None if output == "-" else output
+    write = writer_for(output)
+    from_stdin = "-" in sources
+    if from_stdin and len(sources) > 1:
+        raise InputError(
+            "Standard input cannot be read together with files. Give one or the other."
+        )
+    found = [] if from_stdin else find_sources(sources, limits.MAX_STREAMED_BYTES)
+    if output is not None:
+        check_replaceable(output, files_of(found), protected)
+
+    job = _Job(predict, Layout(escape_formulas=escape_formulas), remarks)
+    is_typed = from_stdin and sys.stdin.isatty()
+    if from_stdin:
+        job.survey_start(lines.read_standard_input(reading.encoding), is_typed)
+    for source in found:
+        job.survey(*_open(source, reading, columns, job.notes))
+    job.add_new_columns(examples or {})
+    with open_output(output) as stream:
+        write(stream, job.layout, job.run(1 if is_typed else BATCH_ROWS))
+    return list(dict.fromkeys(job.notes))
+
+
+def _open(
+    source: File | Folder, reading: Reading, remembered: Columns | None, notes: list[str]
+) -> tuple[Table, tuple[str, ...]]:
+    table = open_table(source, hints_from(reading, remembered, labelled=False))
+    text = choose_text(table, reading, remembered)
+    expected = list(map(caseless, remembered.text)) if remembered else ["text"]
+    if not reading.text and len(table.columns) > 1 and list(map(caseless, text)) != expected:
+        notes.append(f"Text column of {table.name}: {listed(text)}.")
+    return table, text
+
+
+def _batches(rows: Iterable[Row], most: int) -> Iterator[list[Row]]:
+    return batches(rows, lambda row: size_of(row.cells.values()), most)
+
+
+@dataclass
+class _Job:
+    predict: Predict
+    layout: Layout
+    remarks: Remarks | None
+    inputs: list[tuple[Table, tuple[str, ...]]] = field(default_factory=list)  # with text columns
+    notes: list[str] = field(default_factory=list)
+    new_columns: list[str] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)
+    has_problems: bool = False
+    has_remarks: bool = False
+    is_surveyed: bool = True
+    unmarked: int = 0  # odd texts that came too late to get a column
+
+    def survey(self, table: Table, text: tuple[str, ...]) -> None:
+        """Read the table through once. The header needs every column, and refusals come early."""
+        layout = self.layout
+        names = dict.fromkeys([*layout.columns, *table.columns])
+        for row in self._inspected(table.rows(), text):
+            layout.row_count += 1
+            for name, value in row.cells.items():
+                if name not in names:
+                    names[name] = None
+                    if len(names) > limits.MAX_COLUMNS:
+                        limit = f"the limit of {limits.MAX_COLUMNS:,} columns"
+                        raise InputError(f"{table.where(row)} is past {limit}. Remove some keys.")
+                layout.observe(name, value)
+        # A type is kept only if every file with that column agrees on it.
+        for name in table.columns:
+            kind = table.arrow_types.get(name)
+            if kind is not None and name not in layout.columns:
+                layout.arrow_types[name] = kind
+            elif kind is None or kind != layout.arrow_types.get(name):
+                layout.arrow_types.pop(name, None)
+        layout.columns = list(names)
+        del table.sample[:]  # a glob may match thousands of files
+        self.inputs.append((table, text))
+
+    def survey_start(self, table: Table, is_typed: bool) -> None:
+        """Standard input can be read only once, so its first batch decides the columns."""
+        rest = _batches(table.rows(), 1 if is_typed else BATCH_ROWS)
+        start = [] if is_typed else list(self._inspected(next(rest, []), ("text",)))
+        table.rows = lambda: chain(start, chain.from_iterable(rest))
+        self.layout.columns = ["text"]
+        self.has_problems = self.is_surveyed = False
+        self.has_remarks |= is_typed and self.remarks is not None
+        self.inputs.append((table, ("text",)))
+
+    def _inspected(self, rows: Iterable[Row], text: tuple[str, ...]) -> Iterator[Row]:
+        """Pass the rows on, and find out which of the optional columns they need."""
+        for batch in _batches(rows, BATCH_ROWS):
+            texts = [text_of(row, text) for row in batch]
+            usable = [own for own, problem in texts if not problem]
+            self.has_problems |= len(usable) < len(texts)
+            if self.remarks and not self.has_remarks:
+                self.has_remarks = any(self.remarks(usable))
+            yield from batch
+
+    def add_new_columns(self, examples: Mapping[str, Any]) -> None:
+        """An input column with a new column's name is kept under another."""
+        layout = self.layout
+        probe = self._answers([""])  # shows the names and types even if no row is usable
+        self.new_columns = [*probe, *[PROBLEM_COLUMN] * self.has_problems]
+        new = set(map(caseless, self.new_columns))
+        taken = new | set(map(caseless, layout.columns))
+        for old in [name for name in layout.columns if caseless(name) in new]:
+            name = old
+            while caseless(name) in taken:
+                name = f"previous_{name}"
+            taken.add(caseless(name))
+            self.renamed[old] = name
+            self.notes.append(f"The input's column {quoted(old)} is kept as {quoted(name)}.")
+            layout.value_types[name] = layout.value_types.pop(old, set())
+        layout.arrow_types = self._with_new_names(layout.arrow_types)
+        layout.columns = [self.renamed.get(n, n) for n in layout.columns] + self.new_columns
+        for name, values in probe.items():
+            layout.observe(name, examples.get(name, values[0]))
+
+    def run(self, batch_rows: int) -> Iterator[Batch]:
+        failures = 0
+        for table, text in self.inputs:
+            for rows in _batches(table.rows(), batch_rows):
+                texts, problems = zip(*(text_of(row, text) for row in rows), strict=True)
+                for row, problem in zip(rows, problems, strict=True):
+                    failures += bool(problem)
+                    if problem and failures <= 3:
+                        self.notes.append(f"{table.where(row)} {problem}.")
+                if self.remarks and not (self.is_surveyed or self.has_remarks):
+                    self._note_unmarked(table, rows, self.remarks(list(texts)), problems)
+                yield self._predicted(rows, texts, problems)
+            self.notes += table.notes
+        if failures:
+            self.notes.append(f"{counted(failures, 'row')} got no prediction.")
+        if self.unmarked:
+            self.notes.append(f"{counted(self.unmarked, 'row')} gave the model nothing to go on.")
+
+    def _note_unmarked(
+        self, table: Table, rows: list[Row], remarks: list[str | None], problems: Sequence[str]
+    ) -> None:
+        for row, remark, problem in zip(rows, remarks, problems, strict=True):
+            if remark and not problem:
+                self.unmarked += 1
+                if self.unmarked <= 3:
+                    self.notes.append(f"{table.where(row)}: {remark}.")
+
+    def _answers(self, texts: list[str]) -> dict[str, list]:
+        marks = {NOTE_COLUMN: self.remarks(texts)} if self.remarks and self.has_remarks else {}
+        return self.predict(texts) | marks
+
+    def _predicted(self, rows: list[Row], texts: Sequence[str], problems: Sequence[str]) -> Batch:
+        usable = [text for text, problem in zip(texts, problems, strict=True) if not problem]
+        predicted = self._answers(usable) if usable else {}
+        answers = zip(*predicted.values(), strict=True)
+        empty = dict.fromkeys(self.new_columns)
+        batch = []
+        for row, problem in zip(rows, problems, strict=True):
+            cells = self._with_new_names(row.cells) | empty
+            if not problem:
+                cells.update(zip(predicted, next(answers), strict=True))
+            elif self.has_problems:
+                cells[PROBLEM_COLUMN] = f"Row {row.number} {problem}."
+            batch.append(cells)
+        return batch
+
+    def _with_new_names(self, cells: dict[str, Any]) -> dict[str, Any]:
+        if not self.renamed:
+            return cells
+        return {self.renamed.get(name, name): value for name, value in cells.items()}

@@ -1,0 +1,100 @@
+"""The settings of the method. Flags, run files, flow parameters and the estimator feed them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
+
+from wec.ensemble.members import Member
+from wec.ensemble.options import Search
+from wec.errors import InputError
+from wec.settings.base import SettingsModel
+from wec.settings.presets import PRESETS
+
+DEFAULT_PRESET = "fast"
+_SECONDS = {"h": 3600, "m": 60, "s": 1}
+
+
+def split_at_commas(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+class Settings(SettingsModel, Search):
+    """The method. Whatever is left out, or None, comes from the preset."""
+
+    preset: str = Field(DEFAULT_PRESET, description=f"One of {', '.join(PRESETS)}.")
+    members: tuple[str, ...] = Field(min_length=1, description="Members, such as svm:words.")
+    folds: int = Field(ge=2, le=100, description="Folds of the support matrix.")
+    seed: int = Field(0, ge=0, lt=2**32, description="Seed of the folds, learners and swarm.")
+    time_limit: float | str | None = Field(
+        None, description="Such as 90s, 10m or 1h30m. Members that do not fit are skipped."
+    )
+    options: dict[str, dict[str, Any]] = Field(
+        {}, description="Settings of learners and representations, by their names."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_preset(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        given = {name: value for name, value in values.items() if value is not None}
+        name = str(given.get("preset", DEFAULT_PRESET))
+        if name not in PRESETS:
+            raise InputError(f"Unknown preset {name!r}. Choose from {', '.join(PRESETS)}.")
+        if isinstance(given.get("swarm"), Mapping):
+            given["swarm"] = {**PRESETS[name].get("swarm", {}), **given["swarm"]}
+        return PRESETS[name] | given
+
+    @field_validator("members", mode="before")
+    @classmethod
+    def _split_at_commas(cls, names: object) -> object:
+        return split_at_commas(names)
+
+    @field_validator("members")
+    @classmethod
+    def _each_known_and_once(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(str(Member.named(name.strip())) for name in names))
+
+    @field_validator("time_limit", mode="before")
+    @classmethod
+    def _in_seconds(cls, limit: object) -> float:
+        number, text = r"\d+(?:\.\d+)?", str(limit).lower().replace(" ", "")
+        if re.fullmatch(rf"(?:{number}(?:h|min|m|s))+|{number}", text):
+            parts = re.findall(rf"({number})([hms]?)", text)
+            if seconds := sum(float(amount) * _SECONDS[unit or "s"] for amount, unit in parts):
+                return seconds
+        raise InputError(f"Bad time limit {limit!r}. Write a time such as 90s, 10m or 1h30m.")
+
+    @model_validator(mode="after")
+    def _check_options(self) -> Self:
+        for name, given in self.options.items():
+            # Typed, so that "3" in a run file and 3 in Python are one setting.
+            self.options[name] = _typed_options(name, given, self.members)
+        return self
+
+    @property
+    def search(self) -> Search:
+        return Search(**{name: getattr(self, name) for name in Search.model_fields})
+
+    @property
+    def method(self) -> dict[str, Any]:
+        """These settings alone, as JSON, without what a subclass adds."""
+        return self.model_dump(mode="json", include=set(Settings.model_fields))
+
+
+def _typed_options(name: str, given: dict[str, Any], members: Sequence[str]) -> dict[str, Any]:
+    owners = [m for m in map(Member.named, members) if name in (m.learner, m.representation)]
+    if not owners:
+        raise InputError(f"There are options for {name!r}, which no member of this run uses.")
+    default = owners[0].parts[name]
+    if not isinstance(default, BaseModel):
+        raise InputError(f"{name!r} takes no options.")
+    try:
+        return default.model_validate(default.model_dump() | given).model_dump(include=set(given))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        option = f"{name}.{fault['loc'][0]}"
+        if fault["type"] == "extra_forbidden":
+            known = ", ".join(type(default).model_fields)
+            raise InputError(f"Unknown option {option}. Choose from {known}.") from None
+        raise InputError(f"Bad option {option} = {fault['input']!r}: {fault['msg']}.") from None

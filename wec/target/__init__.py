@@ -1,0 +1,1 @@
+"""What is predicted: the classes and labels, their metrics and their calibration."""

@@ -1,0 +1,61 @@
+"""Scores from counts by class, so that they add up over batches and serve a whole swarm."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+Metric = Literal["accuracy", "macro_f1", "balanced_accuracy"]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Each array ends in classes. Leading axes stand for several predictors of the same rows."""
+
+    actual: np.ndarray
+    predicted: np.ndarray
+    correct: np.ndarray
+
+    @classmethod
+    def of(cls, labels: np.ndarray, predicted: np.ndarray, classes: int) -> Counts:
+        shape = (*predicted.shape[:-1], classes)
+        size = int(np.prod(shape))
+        cells = predicted + np.arange(0, size, classes).reshape(*shape[:-1], 1)
+        return cls(
+            np.bincount(labels, minlength=classes),
+            np.bincount(cells.ravel(), minlength=size).reshape(shape),
+            np.bincount(cells[predicted == labels], minlength=size).reshape(shape),
+        )
+
+    def __add__(self, other: Counts) -> Counts:
+        return Counts(
+            self.actual + other.actual,
+            self.predicted + other.predicted,
+            self.correct + other.correct,
+        )
+
+    def __getitem__(self, predictor: int) -> Counts:
+        return Counts(self.actual, self.predicted[predictor], self.correct[predictor])
+
+    @property
+    def precision(self) -> np.ndarray:
+        return self.correct / np.maximum(self.predicted, 1)
+
+    @property
+    def recall(self) -> np.ndarray:
+        return self.correct / np.maximum(self.actual, 1)
+
+    @property
+    def f1(self) -> np.ndarray:
+        return 2 * self.correct / np.maximum(self.actual + self.predicted, 1)
+
+    def score(self, metric: Metric) -> np.ndarray:
+        """Averages run over the same classes as scikit-learn's."""
+        if metric == "accuracy":
+            return self.correct.sum(axis=-1) / self.actual.sum()
+        if metric == "balanced_accuracy":
+            return self.recall.sum(axis=-1) / np.count_nonzero(self.actual)
+        return self.f1.sum(axis=-1) / np.count_nonzero(self.actual + self.predicted, axis=-1)
+
+    def scores(self) -> dict[str, Any]:
+        return {metric: float(self.score(metric)) for metric in get_args(Metric)}

@@ -1,0 +1,1 @@
+"""The pipeline that trains a model, and a runner for it on threads."""
