@@ -49,7 +49,7 @@ def wec_doubt(texts: list[str], labels: np.ndarray) -> np.ndarray:
 def cleanlab_doubts(texts: list[str], labels: np.ndarray, c: float) -> list[np.ndarray]:
     matrix = TfidfVectorizer(sublinear_tf=True).fit_transform(texts)
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    learner = LogisticRegression(C=c, max_iter=300)
+    learner = LogisticRegression(alpha=1 / c, max_iter=300)
     held_out = cross_val_predict(learner, matrix, labels, cv=folds, method="predict_proba")
     return [-get_label_quality_scores(labels, held_out, method=method) for method in RANKINGS]
 

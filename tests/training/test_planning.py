@@ -106,7 +106,9 @@ def test_the_head_is_logistic_regression():
     vectors = (random.normal(size=(300, 20)) + np.eye(20)[labels] + 5).astype(np.float32)
     head = Head()
     logits = head.load(head.fit(Sample(vectors, np.arange(300), labels, 4, 0)))(vectors)
-    expected = LogisticRegression(C=head.cost / vectors.var(axis=0).sum(), tol=1e-8, max_iter=999)
+    expected = LogisticRegression(
+        alpha=vectors.var(axis=0).sum() / head.cost, tol=1e-8, max_iter=999
+    )
     shares = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
     np.testing.assert_allclose(
         shares, expected.fit(vectors, labels).predict_proba(vectors), atol=0.02

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
 from numba.extending import models, register_model
 
 WIDTHS = (1, 4, 8, 16)
@@ -86,7 +85,7 @@ def prefetch(typing: Any, array: Any, place: Any) -> Any:
         item = builder.bitcast(builder.gep(data, [given[1]]), ir.IntType(8).as_pointer())
         flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # to read, to keep near, as data
         kind = ir.FunctionType(ir.VoidType(), [item.type, *(flag.type for flag in flags)])
-        call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        call = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
         builder.call(call, [item, *flags])
 
     return types.void(array, types.int64), build

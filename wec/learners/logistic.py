@@ -21,6 +21,6 @@ class Logistic(Linear):
         warnings.filterwarnings(
             "ignore", "lbfgs failed", ConvergenceWarning, r"sklearn\.linear_model\._logistic"
         )
-        model = LogisticRegression(C=self.cost, max_iter=self.max_iterations)
+        model = LogisticRegression(alpha=1 / self.cost, max_iter=self.max_iterations)
         model.fit(sample.matrix(), sample.labels)
         return linear_arrays(model.coef_.T, model.intercept_)

@@ -15,6 +15,8 @@ from wec.learners.protocol import Output, Sample, Scorer
 from wec.learners.svm import SVM
 from wec.store.bundle import Arrays, prefixed, under
 
+_VOTER_WEIGHTS = "says"  # their key in saved models
+
 
 class _Committee(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -24,7 +26,7 @@ class _Committee(BaseModel):
     cost: float = Field(1.0, gt=0)
 
     def load(self, arrays: Arrays) -> Scorer:
-        weights = arrays["says"]
+        weights = arrays[_VOTER_WEIGHTS]
         voters = [SVM().load(under(str(number), arrays)) for number in range(len(weights))]
 
         def vote_shares(features: Features) -> np.ndarray:
@@ -71,24 +73,24 @@ class Boosting(_Committee):
 
     def fit(self, sample: Sample) -> Arrays:
         svm, matrix = SVM(cost=self.cost), sample.matrix()
-        weights = np.ones(len(sample.rows))
+        row_weights = np.ones(len(sample.rows))
         voters: list[Arrays] = []
         weights: list[float] = []
         for _ in range(self.voters):
-            voter = svm.solve(sample, row_weights=weights)
+            voter = svm.solve(sample, row_weights=row_weights)
             wrong = svm.load(voter)(matrix).argmax(axis=1) != sample.labels
-            error = weights[wrong].sum() / weights.sum()
+            error = row_weights[wrong].sum() / row_weights.sum()
             if not 0 < error < 0.5:
                 return _committee_arrays(voters or [voter], weights or [1.0])
             voters.append(voter)
             weights.append(np.log((1 - error) / error))
-            weights[wrong] *= (1 - error) / error
-            weights = np.maximum(weights / weights.mean(), 1e-9)
+            row_weights[wrong] *= (1 - error) / error
+            row_weights = np.maximum(row_weights / row_weights.mean(), 1e-9)
         return _committee_arrays(voters, weights)
 
 
 def _committee_arrays(voters: Sequence[Arrays], weights: Sequence[float]) -> Arrays:
-    arrays = {"says": np.array(weights)}
+    arrays = {_VOTER_WEIGHTS: np.array(weights)}
     for number, voter in enumerate(voters):
         arrays |= prefixed(str(number), voter)
     return arrays
