@@ -109,7 +109,7 @@ def test_abstaining_keeps_the_type_of_the_labels(tickets, tmp_path):
     labeller = Labeller(model.model_)
     source, out = tmp_path / "new.json", tmp_path / "out.parquet"
     source.write_text(json.dumps([{"text": ""}, {"text": SURE}]))
-    labeller.label_files([str(source)], str(out), Reading(), labeller.cutoff(0.5))
+    labeller.label_files([str(source)], str(out), Reading(), labeller.rule(0.5))
     assert pq.read_table(out)["prediction"].to_pylist() == [None, 1]
 
 

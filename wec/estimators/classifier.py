@@ -16,7 +16,8 @@ from wec.data.corpus import Corpus
 from wec.data.in_memory import as_groups, as_labels, as_texts, as_times
 from wec.model.file import read_model, write_model
 from wec.model.model import Model
-from wec.prediction.labelling import Labeller, Predictions
+from wec.prediction.labelling import Labeller
+from wec.prediction.rule import Predictions
 from wec.settings.method import DEFAULT_PRESET, Settings
 from wec.training.pipeline import train
 from wec.trust.explanation import Explanation, explain
@@ -89,7 +90,7 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
     ) -> Predictions:
         """The columns of `wec predict`, as lists. An abstention is None."""
         labeller = self._labeller
-        return labeller.label(as_texts(X), labeller.cutoff(min_precision), top_k, self._threads)
+        return labeller.label(as_texts(X), labeller.rule(min_precision, top_k), self._threads)
 
     def explain(self, text: str, top: int = 10) -> Explanation:
         """Each member's vote, and the `top` words for and against the label."""

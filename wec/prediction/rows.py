@@ -18,13 +18,13 @@ from wec.data.sources import File, Folder, files_of, find_sources
 from wec.data.table import Row, Table, batches, size_of, text_of
 from wec.data.values import caseless, counted, listed, quoted
 from wec.errors import InputError
+from wec.prediction.rule import NOTE_COLUMN, Predictions
 
-Predict = Callable[[list[str]], dict[str, list]]
+Predict = Callable[[list[str]], Predictions]
 Remarks = Callable[[list[str]], list[str | None]]
 
 BATCH_ROWS = 4096
 PROBLEM_COLUMN = "prediction_error"
-NOTE_COLUMN = "prediction_note"
 
 
 def label_rows(
@@ -187,7 +187,7 @@ class _Job:
                 if self.unmarked <= 3:
                     self.notes.append(f"{table.where(row)}: {remark}.")
 
-    def _answers(self, texts: list[str]) -> dict[str, list]:
+    def _answers(self, texts: list[str]) -> Predictions:
         marks = {NOTE_COLUMN: self.remarks(texts)} if self.remarks and self.has_remarks else {}
         return self.predict(texts) | marks
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
 from zlib import crc32
 
 from wec.data import limits
@@ -13,8 +12,7 @@ from wec.data.reader import hints_from, open_table
 from wec.data.sources import find_sources
 from wec.data.table import batches, text_of
 from wec.errors import InputError
-
-Predictions = dict[str, list[Any]]
+from wec.prediction.rule import Predictions
 
 
 def text_shards(

@@ -12,8 +12,7 @@ from wec.data.values import encodable
 from wec.errors import InputError
 from wec.model.release import __version__
 from wec.prediction.abstention import Coverage, Cutoff
-from wec.prediction.labelling import Predictions
-from wec.prediction.rows import NOTE_COLUMN
+from wec.prediction.rule import NOTE_COLUMN, Predictions
 from wec.service import schemas
 from wec.service.guard import Guard
 from wec.service.watcher import Watcher
@@ -47,12 +46,12 @@ def create_app(watcher: Watcher, token: str | None, max_bytes: int) -> FastAPI:
         """Label one text, or a batch."""
         loaded = watcher.current
         labeller = loaded.labeller
-        cutoff = labeller.cutoff(request.min_precision)
+        rule = labeller.rule(request.min_precision, request.top_k)
         texts = request.texts or [] if request.text is None else [request.text]
-        rows = _rows(labeller.label(texts, cutoff, request.top_k))
+        rows = _rows(labeller.label(texts, rule))
         answer = {"predictions": rows} if request.text is None else rows[0]
-        if cutoff:
-            answer |= {"abstention": _abstention(cutoff, labeller.model.class_names)}
+        if rule.cutoff:
+            answer |= {"abstention": _abstention(rule.cutoff, labeller.model.class_names)}
         return JSONResponse(answer | {"model": loaded.fingerprint})
 
     @app.post("/explain", **guarded)

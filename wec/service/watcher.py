@@ -90,7 +90,7 @@ def _load(uri: str) -> Loaded:
     # These load the members, their compiled code and SciPy, which no request should wait for.
     explain(labeller, "Warm up")
     with suppress(ValueError):
-        labeller.cutoff(0.5)
+        labeller.rule(min_precision=0.5)
     return Loaded(labeller, _fingerprint(labeller.model), datetime.now(UTC))
 
 

@@ -13,7 +13,7 @@ from wec.features.units import cut
 from wec.model.model import Label, Model
 from wec.prediction.confidence import rounded
 from wec.prediction.labelling import Labeller
-from wec.prediction.rows import NOTE_COLUMN
+from wec.prediction.rule import NOTE_COLUMN
 
 MAX_CHARACTERS = 10_000  # words are sought in this much of a text
 MAX_TRIALS = 128  # shortened texts in each of two rounds

@@ -33,11 +33,9 @@ def predict(
     """Write the input's rows again, with `prediction` and `confidence`."""
     uri = resolve(model_path, store)
     labeller = Labeller(read_model(uri))
-    cutoff = labeller.cutoff(min_precision)
+    rule = labeller.rule(min_precision, top_k)
     reading = Reading(text=tuple(text or ()), encoding=encoding)
-    notes = labeller.label_files(
-        data, out, reading, cutoff, top_k, escape_formulas=escape_formulas, protected=[uri]
-    )
-    if cutoff and min_precision:
-        print_cutoff(cutoff, min_precision, labeller.model.class_names)
+    notes = labeller.label_files(data, out, reading, rule, escape_formulas, protected=[uri])
+    if rule.cutoff and min_precision:
+        print_cutoff(rule.cutoff, min_precision, labeller.model.class_names)
     print_notes(*notes)
