@@ -1,6 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --only-binary :all: --constraint constraints.txt
+
+# "True" if the given Python is new enough and has the given module.
+usable = $(shell $(1) -c 'import sys, $(2); print(sys.version_info >= (3, 15))' 2>/dev/null)
+
+# An environment that is missing, broken or of an older Python is made anew.
+ifneq ($(call usable,$(BIN)/python,pip),True)
+ifneq ($(call usable,$(PYTHON),venv),True)
+$(error wec needs Python 3.15 or later, which $(PYTHON) is not. Install it, then run `make PYTHON=python3.15`)
+endif
+.PHONY: .venv/pyvenv.cfg
+endif
 
 .PHONY: demo test lint
 
@@ -17,8 +28,10 @@ lint: .venv/.developing
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/.installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv --clear .venv
+
+.venv/.installed: .venv/pyvenv.cfg pyproject.toml constraints.txt
 	$(PIP) --editable .
 	touch $@
 

@@ -1,13 +1,14 @@
 # One image for the schedules, the Dask scheduler and its workers, as their versions must match.
 # From the project's root: docker build -f deployments/Dockerfile -t wec .
-FROM python:3.11-slim
+FROM python:3.15-slim
 
 WORKDIR /src
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY wec wec
 COPY flows flows
 COPY tasks tasks
-RUN pip install --no-cache-dir --constraint constraints.txt . && useradd --create-home wec
+RUN pip install --no-cache-dir --only-binary :all: --constraint constraints.txt . \
+    && useradd --create-home wec
 
 USER wec
 WORKDIR /home/wec

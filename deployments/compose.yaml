@@ -72,13 +72,17 @@ services:
     <<: *wec
     command: [dask, scheduler, --no-dashboard]
 
+  # Dask spills, pauses and restarts a worker as it nears its limit, before the kernel kills it.
   worker:
     <<: *wec
-    command: [dask, worker, "tcp://scheduler:8786", --nthreads, "1", --no-dashboard]
+    command: [dask, worker, "tcp://scheduler:8786", --nthreads, "1", --memory-limit, "${WORKER_MEMORY_GB:-4}GiB", --no-dashboard]
     environment: *s3-client
     depends_on: [scheduler]
     deploy:
       replicas: 2
+      resources:
+        limits:
+          memory: ${WORKER_MEMORY_GB:-4}g
 
   schedules:
     <<: *wec

@@ -21,6 +21,8 @@ os.environ.update(
     AWS_ACCESS_KEY_ID="test",
     AWS_SECRET_ACCESS_KEY="test",
     PREFECT_PROFILES_PATH=os.devnull,
+    # Subprocesses include pip and other programs, whose own deprecations are not our fault.
+    PYTHONWARNINGS=r"error::FutureWarning,error::DeprecationWarning:/(wec|flows|tasks)\b/",
 )
 
 settings.register_profile(

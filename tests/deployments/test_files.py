@@ -78,7 +78,8 @@ def test_the_work_pool_file_names_real_flows_and_parameters():
 def test_the_services_need_secrets_and_publish_on_loopback_alone():
     text = (FOLDER / "compose.yaml").read_text()
     services = yaml.safe_load(text)["services"]
-    assert all(":?" in variable for variable in re.findall(r"\$\{(.*?)\}", text))
+    optional = {variable for variable in re.findall(r"\$\{(.*?)\}", text) if ":?" not in variable}
+    assert optional == {"WORKER_MEMORY_GB:-4"}
     secrets = [
         value
         for service in services.values()
@@ -89,6 +90,13 @@ def test_the_services_need_secrets_and_publish_on_loopback_alone():
     ports = {name: service["ports"] for name, service in services.items() if "ports" in service}
     assert ports == {"prefect": ["127.0.0.1:4200:4200"], "s3": ["127.0.0.1:8333:8333"]}
     assert {n for each in services.values() for n in each.get("depends_on", [])} <= set(services)
+
+
+def test_a_worker_knows_its_containers_memory_limit():
+    worker = yaml.safe_load((FOLDER / "compose.yaml").read_text())["services"]["worker"]
+    told = worker["command"][worker["command"].index("--memory-limit") + 1]
+    limit = worker["deploy"]["resources"]["limits"]["memory"]
+    assert told == limit.removesuffix("g") + "GiB"  # Docker's g is binary
 
 
 def test_the_image_copies_files_that_exist_and_drops_root():

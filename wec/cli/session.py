@@ -77,7 +77,7 @@ def _silence_libraries() -> None:
     """Logs still reach the Prefect server. WEC_DEBUG shows them here too."""
     if os.environ.get("WEC_DEBUG"):
         return
-    warnings.simplefilter("ignore")
+    warnings.simplefilter("ignore", append=True)  # after those of PYTHONWARNINGS
     os.environ["PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"] = "100"
     os.environ["PREFECT_LOGGING_HANDLERS_DEBUG_LEVEL"] = "100"
     os.environ["DASK_LOGGING__DISTRIBUTED"] = "critical"

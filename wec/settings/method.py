@@ -43,7 +43,7 @@ class Settings(SettingsModel, Search):
             raise InputError(f"Unknown preset {name!r}. Choose from {', '.join(PRESETS)}.")
         if isinstance(given.get("swarm"), Mapping):
             given["swarm"] = {**PRESETS[name].get("swarm", {}), **given["swarm"]}
-        return PRESETS[name] | given
+        return {**PRESETS[name], **given}
 
     @field_validator("members", mode="before")
     @classmethod

@@ -2,43 +2,39 @@
 
 from typing import Any
 
-PRESETS: dict[str, dict[str, Any]] = {
-    "fast": {
-        "members": [
-            "svm:words",
-            "mnb:words",
-            "nbsvm:bigrams",
-            "mnb:bigrams",
-            "nbsvm:pairs",
-            "mnb:pairs",
-            "svm:opening",
-            "svm:letters",
-            "nbsvm:chars",
-        ],
-        "folds": 5,
-        "pooling": "log",
-        "drop_below": 0.02,
-        "swarm": {"particles": 16, "iterations": 15},
-    },
-    "paper": {
-        "members": [
-            f"{learner}:{representation}"
-            for representation in ("tf", "tfidf")
-            for learner in ("rf", "nb", "lr", "svm", "xgb")
-        ],
-        "folds": 10,
-    },
-}
-PRESETS["balanced"] = PRESETS["fast"] | {
-    "members": [*PRESETS["fast"]["members"], "head:mpnet", "head:roberta"]
-}
-PRESETS["best"] = PRESETS["balanced"] | {
-    "members": [*PRESETS["balanced"]["members"], "transformer:text"]
-}
-PRESETS["paper-deep"] = PRESETS["paper"] | {
-    "members": [
-        *(name for name in PRESETS["paper"]["members"] if not name.startswith(("svm", "xgb"))),
-        "bert:text",
-        "ulmfit:lm",
-    ]
-}
+
+def _on_tf_and_tfidf(*learners: str) -> tuple[str, ...]:
+    return tuple(f"{learner}:{terms}" for terms in ("tf", "tfidf") for learner in learners)
+
+
+_SPARSE = (
+    "svm:words",
+    "mnb:words",
+    "nbsvm:bigrams",
+    "mnb:bigrams",
+    "nbsvm:pairs",
+    "mnb:pairs",
+    "svm:opening",
+    "svm:letters",
+    "nbsvm:chars",
+)
+_ENCODERS = ("head:mpnet", "head:roberta")
+_FAST: frozendict[str, Any] = frozendict(
+    members=_SPARSE,
+    folds=5,
+    pooling="log",
+    drop_below=0.02,
+    swarm=frozendict(particles=16, iterations=15),
+)
+
+PRESETS: frozendict[str, frozendict[str, Any]] = frozendict(
+    {
+        "fast": _FAST,
+        "paper": frozendict(members=_on_tf_and_tfidf("rf", "nb", "lr", "svm", "xgb"), folds=10),
+        "balanced": _FAST | {"members": (*_SPARSE, *_ENCODERS)},
+        "best": _FAST | {"members": (*_SPARSE, *_ENCODERS, "transformer:text")},
+        "paper-deep": frozendict(
+            members=(*_on_tf_and_tfidf("rf", "nb", "lr"), "bert:text", "ulmfit:lm"), folds=10
+        ),
+    }
+)

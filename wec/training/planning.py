@@ -43,7 +43,7 @@ def _for_counts(members: list[Member], settings: Settings) -> tuple[list[Member]
     unfit = [member for member in members if member.representation not in BAGS_OF_WORDS]
     if not unfit:
         return members, []
-    if list(settings.members) != PRESETS[settings.preset]["members"]:
+    if settings.members != PRESETS[settings.preset]["members"]:
         raise InputError(
             f"{unfit[0]} needs raw text, and these rows are term counts. "
             f"Give members on {', '.join(BAGS_OF_WORDS)}."
