@@ -10,6 +10,7 @@ import resource
 import sys
 import tempfile
 import time
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from sets import Split, splits
 
 from wec.ensemble.members import Member
 from wec.features.text import Texts
-from wec.target.target import number_labels
+from wec.target.target import Target
 
 TOKENS = 128
 
@@ -28,7 +29,7 @@ def timed(work, *arguments):
 
 
 def report(name: str, split: Split, logits: np.ndarray, seconds: float) -> None:
-    predicted = np.array(number_labels(split.labels)[0])[logits.argmax(axis=1)]
+    predicted = np.array(Target.of(split.labels).classes)[logits.argmax(axis=1)]
     accuracy = np.mean(predicted == split.test_labels)
     error = np.sqrt(accuracy * (1 - accuracy) / len(predicted))
     print(f"{name}: {seconds:.1f} s, accuracy {100 * accuracy:.2f} ± {100 * error:.2f}", flush=True)
@@ -48,7 +49,7 @@ def encode(model: str, split: Split) -> None:
     for name, embed in {"sentence-transformers": stock.encode, "wec": own}.items():
         test = embed(split.test_texts)  # which also warms it up
         vectors, seconds = timed(embed, split.texts)
-        head = member.load(member.fit(vectors, number_labels(split.labels)[1], 0))
+        head = member.load(member.fit(vectors, Target.of(split.labels).labels, 0))
         report(name, split, head(test), seconds)
 
 
@@ -56,7 +57,7 @@ def tune(model: str, split: Split) -> None:
     import transformers as hf
 
     member = Member.named(model, {model: {"tokens": TOKENS, "min_steps": 0}})
-    own, (classes, labels) = member.parts[model], number_labels(split.labels)
+    own, (classes, labels) = member.parts[model], astuple(Target.of(split.labels))
     own.fetch()
     arrays, seconds = timed(member.fit, Texts(split.texts), labels, 0)
     report("wec", split, member.load(arrays)(Texts(split.test_texts)), seconds)

@@ -11,9 +11,8 @@ from prefect import flow, get_run_logger
 
 from flows.reporting import artifacts, events
 from flows.runtime.parameters import takes_fields_of
-from flows.runtime.runner import Job, Runner
+from flows.runtime.runner import FlowRunner
 from tasks.predict import copy_model, label_shard
-from tasks.provenance import digest
 from wec.evaluation.drift import Tally, drift
 from wec.model.file import file_digest, read_model
 from wec.model.model import Model
@@ -21,8 +20,8 @@ from wec.prediction.labelling import Labeller
 from wec.prediction.rows import label_rows
 from wec.prediction.shards import Predictions, Replay, text_shards
 from wec.settings.batch_run import BatchRun
-from wec.store.bundle import Bundle
-from wec.store.store import ARTIFACTS, Store
+from wec.store.store import Store
+from wec.training.runner import Given, Step
 from wec.versions.references import resolve
 
 
@@ -40,31 +39,27 @@ def predict(model: str, data: list[str] | str, out: str, **parameters: Any) -> d
     run = BatchRun.of({"model": model, "data": data, "out": out, **parameters})
     uri = resolve(run.model, run.store)  # once, so that one version labels every row
     run.check(uri)
-    with Runner(Store.open(run.store), run.cluster) as runner:
-        result = runner.repairing(lambda: _predict(runner, run, uri))
-    return result | {"tasks_run": len(runner.ran), "tasks_cached": len(runner.cached)}
+    with FlowRunner(Store.open(run.store), run.cluster) as runner:
+        return runner.complete(lambda: _predict(runner, run, uri))
 
 
-def _predict(runner: Runner, run: BatchRun, uri: str) -> dict[str, Any]:
-    store, model = runner.store, read_model(uri)
-    copy = runner.start(copy_model, "copy the model", here=True, uri=uri, content=file_digest(uri))
-    jobs: list[Job] = []
+def _predict(runner: FlowRunner, run: BatchRun, uri: str) -> dict[str, Any]:
+    model = read_model(uri)
+    copy = Step(copy_model, "copy the model", in_process=True, uri=uri, content=file_digest(uri))
+    steps: list[Step[dict[str, Any]]] = []
     for texts in text_shards(run.data, run.reading, model.columns, run.shard_rows):
-        shard = f"{ARTIFACTS}/shard/{digest(texts)}"
-        if not store.has(shard):
-            store.write(shard, Bundle({"texts": texts}))
-        title = f"label shard {len(jobs) + 1}"
-        jobs.append(runner.start(label_shard, title, model=copy, shard=shard))
-    runner.wait()
+        shard = runner.put(Given(texts))
+        steps.append(Step(label_shard, f"label shard {len(steps) + 1}", model=copy, texts=shard))
+        runner.start(steps[-1])
+    runner.run()
 
     tally = Tally.of([], [], len(model.classes))
 
     def labelled() -> Iterator[tuple[list[int], Predictions]]:
         nonlocal tally
-        for job in jobs:
-            info = store.read(job.address).info
-            tally += Tally(**info["tally"])
-            yield info["checksums"], info["columns"]
+        for shard in map(runner.result, steps):
+            tally += shard["tally"]
+            yield shard["checksums"], shard["columns"]
 
     replay = Replay(Labeller(model).label([""]), labelled())
     notes = label_rows(run.data, run.out, replay, run.reading, model.columns, protected=[uri])
@@ -76,7 +71,7 @@ def _report_drift(run: BatchRun, model: Model, now: Tally, notes: list[str]) -> 
     if not now.rows:
         return []
     if "tally" not in model.training:
-        notes.append("Drift is not checked, as this model was not made by `wec train`.")
+        notes.append("Drift is not checked, as this model has no record of its own. Retrain it.")
         return []
     training = Tally(**model.training["tally"])
     artifacts.show_table(

@@ -9,20 +9,19 @@ from typing import Any
 
 from prefect import flow
 
-from flows.fitting import start_fitting
-from flows.inputs import files, start_ingest
-from flows.promotion import PromotionCheck, Trained, keep_version
 from flows.reporting.delivery import deliver, show_run
 from flows.reporting.events import emit_failure
 from flows.runtime.parameters import takes_fields_of
-from flows.runtime.runner import Runner
-from flows.weighing import start_search, start_validation
-from tasks.ingest import ingest_test
-from tasks.publish import evaluate, publish
-from wec.model.file import from_bundle
+from flows.runtime.runner import FlowRunner
+from flows.versioning.promotion import PromotionCheck, keep_version
+from tasks.ingest import ingest_step, ingest_test_step
+from tasks.keys import address_of
+from wec.evaluation.scores import score_test
 from wec.settings.run import Run
 from wec.store.store import Store
+from wec.training.pipeline import pipeline
 from wec.training.preflight import check_run
+from wec.training.runner import Step
 
 
 @flow(
@@ -38,59 +37,39 @@ def train(data: list[str] | str, **parameters: Any) -> dict[str, Any]:
     given = {"data": data, **parameters}
     run = Run.of(given)
     check_run(run)
-    with Runner(Store.open(run.store), run.cluster) as runner:
-        contest = PromotionCheck.begin(runner.store, run, given) if run.name else None
-        result = runner.repairing(lambda: _train(runner, run, contest))
-    return result | {"tasks_run": len(runner.ran), "tasks_cached": len(runner.cached)}
+    with FlowRunner(Store.open(run.store), run.cluster) as runner:
+        check = PromotionCheck.begin(runner.store, run, given) if run.name else None
+        return runner.complete(lambda: _train(runner, run, check))
 
 
-def _train(runner: Runner, run: Run, contest: PromotionCheck | None) -> dict[str, Any]:
-    store, start = runner.store, runner.start
-    corpus, info = start_ingest(runner, run)
-    test = None
-    if run.test:
-        test = start(ingest_test, "ingest test", here=True, corpus=corpus, **files(run.test, run))
-    fitting = start_fitting(runner, run, corpus, info)
-    notes = info["notes"] + fitting.notes
-    weights = start_search(runner, run, fitting)
-    scores = start_validation(runner, run, fitting, info["classes"])
-    published = start(
-        publish,
-        "publish",
-        features=fitting.features,
-        fitted=fitting.fitted,
-        weights=weights,
-        scores=scores,
-        classes=info["classes"],
-        columns=info["columns"],
-        settings=run.method,
-        notes=notes,
-    )
-    tested = test and start(evaluate, "evaluate", model=published, test=test)
-    runner.wait()
+def _train(runner: FlowRunner, run: Run, check: PromotionCheck | None) -> dict[str, Any]:
+    source = ingest_step(run.data, run.reading)
+    test = ingest_test_step(run.test, run.reading, source) if run.test else None
+    corpus = runner.result(source)
+    test_share = runner.result(test).size / max(corpus.size, 1) if test else 0.0
 
-    model = from_bundle(store.read_whole(published.address))
+    training = pipeline(runner, source, run, test_share)
+    model = runner.result(training.model)
     result = {
-        "stored_model": store.uri(published.address),
-        "rows": len(info["texts"]),
-        "classes": info["classes"],
+        "stored_model": runner.store.uri(address_of(training.model)),
+        "rows": len(corpus.texts),
+        "classes": model.classes,
         "members": list(model.members),
         "validation": model.training["scores"],
-        "notes": notes,
+        "notes": (notes := list(training.notes)),
     }
-    if test and tested:
-        result["test"] = on_test = store.read(tested.address).info
-        result |= {"accuracy": on_test["accuracy"], "macro_f1": on_test["macro_f1"]}
-        test_notes = store.read(test.address).info["notes"]
-        result["notes"] = notes + [f"Test: {note}" for note in test_notes if note not in notes]
-    show_run(model, result, store.read(corpus.address), store.read(scores.address))
+    if test:
+        scores = runner.result(Step(score_test, "evaluate", model=training.model, test=test))
+        result |= {"test": scores, "accuracy": scores["accuracy"], "macro_f1": scores["macro_f1"]}
+        notes += [f"Test: {note}" for note in runner.result(test).notes if note not in notes]
+    show_run(model, result, corpus, runner.result(training.validation))
+
     out = run.out
-    if contest:
-        jobs = Trained(corpus, test, scores, published)
-        version, decision = keep_version(runner, run, contest, jobs, info, result)
+    if check:
+        version, decision = keep_version(runner, run, check, source, test, training, result)
         result |= {"name": run.name, "version": version.number, "promotion": decision.outcome}
         result["verdict"] = decision.verdict(f"{run.name}@{version.number}")
         if out and not decision.is_current:
-            result["notes"] = [*result["notes"], f"{out} is left as it was."]
+            notes.append(f"{out} is left as it was.")
             out = None
     return result | deliver(model, result, out)

@@ -1,4 +1,4 @@
-"""Prefect tasks. Each reads its inputs from the store, runs one step of wec, and stores it."""
+"""Prefect tasks. Each reads its inputs from the store, runs one step, and stores the result."""
 
 import os
 

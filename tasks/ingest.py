@@ -1,70 +1,57 @@
-"""Users' files -> a corpus in the store."""
+"""Reading the user's files. It happens in the flow's process, as workers may not see its disk."""
 
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Sequence
 
-import numpy as np
-
-from tasks.provenance import digest
-from tasks.step import step
-from wec.data.corpus import Columns, Corpus
+from wec.data.corpus import Corpus
 from wec.data.labelled_batches import labelled_batches
 from wec.data.options import Reading
 from wec.data.overlap import overlap_notes
 from wec.data.training_set import content_digest, read_corpus
 from wec.errors import InputError
-from wec.store.bundle import Bundle
-from wec.store.store import Store
-from wec.target.target import number_labels
+from wec.target.target import Target
+from wec.training.runner import Step
 
 
-@step()
-def ingest(store: Store, sources: list[str], reading: dict[str, Any], content: str) -> Bundle:
-    """Read and check the training files."""
-    corpus = read_corpus(sources, Reading(**reading)).in_fixed_order()
-    _check_unchanged(sources, reading, content)
-    return corpus_bundle(corpus)
-
-
-def corpus_bundle(corpus: Corpus) -> Bundle:
-    classes, labels = number_labels(corpus.labels)
-    info = {
-        "texts": corpus.texts,
-        "groups": corpus.groups,
-        "times": corpus.times,
-        "classes": classes,
-        "columns": corpus.columns and asdict(corpus.columns),
-        "notes": corpus.notes,
-    }
-    # Later steps depend on these parts alone: a corrected label leaves the features cached.
-    digests = {name: digest(value) for name, value in info.items()}
-    digests["labels"] = digest(labels.tolist())
-    files: dict[str, int] = {}
-    arrays = {
-        "labels": labels,
-        "file_of_row": np.array([files.setdefault(file, len(files)) for file in corpus.files]),
-        "row_numbers": np.array(corpus.numbers),
-    }
-    return Bundle({**info, "digests": digests, "files": list(files)}, arrays)
-
-
-@step()
-def ingest_test(
-    store: Store, sources: list[str], reading: dict[str, Any], content: str, corpus: str
-) -> Bundle:
-    """Read and check the test files."""
-    training = store.read(corpus).info
-    columns = Columns.from_json(training["columns"])
-    notes: list[str] = []
-    batches = list(
-        labelled_batches(sources, Reading(**reading), columns, training["classes"], notes)
+def ingest_step(sources: Sequence[str], reading: Reading) -> Step[Corpus]:
+    """The files' content is part of its key, and not just their names."""
+    content = content_digest(sources, reading)
+    return Step(
+        ingest, "ingest", in_process=True, sources=sources, reading=reading, content=content
     )
+
+
+def ingest_test_step(
+    sources: Sequence[str], reading: Reading, corpus: Step[Corpus]
+) -> Step[Corpus]:
+    return Step(
+        ingest_test,
+        "ingest test",
+        in_process=True,
+        sources=sources,
+        reading=reading,
+        content=content_digest(sources, reading),
+        corpus=corpus,
+    )
+
+
+def ingest(sources: Sequence[str], reading: Reading, content: str) -> Corpus:
+    """Read and check the training files."""
+    corpus = read_corpus(sources, reading).in_fixed_order()
     _check_unchanged(sources, reading, content)
-    notes += overlap_notes(training["texts"], [text for texts, _ in batches for text in texts])
-    return Bundle({"batches": batches, "notes": notes})
+    return corpus
 
 
-def _check_unchanged(sources: list[str], reading: dict[str, Any], content: str) -> None:
+def ingest_test(sources: Sequence[str], reading: Reading, content: str, corpus: Corpus) -> Corpus:
+    """Read and check the test files."""
+    notes: list[str] = []
+    classes = corpus.target.class_names
+    batches = list(labelled_batches(sources, reading, corpus.columns, classes, notes))
+    _check_unchanged(sources, reading, content)
+    texts, labels = ([each for batch in batches for each in batch[part]] for part in (0, 1))
+    return Corpus(texts, Target.of(labels), notes=notes + overlap_notes(corpus.texts, texts))
+
+
+def _check_unchanged(sources: Sequence[str], reading: Reading, content: str) -> None:
     # Otherwise the new rows would be cached under the old rows' address.
-    if content_digest(sources, Reading(**reading)) != content:
+    if content_digest(sources, reading) != content:
         raise InputError(f"{', '.join(sources)} changed while it was read. Run again.")

@@ -14,7 +14,7 @@ from pathlib import Path
 import wec
 
 # These move the work and the bytes around. They never change a result.
-_BYSTANDERS = {"prefect", "fsspec", "tasks.step", "wec.store.store", "wec.errors"}
+_BYSTANDERS = {"prefect", "fsspec", "wec.store.store", "wec.errors"}
 _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "dateutil": "python-dateutil",
@@ -45,6 +45,10 @@ def code_digest(module: str) -> str:
             found[name], imports = _read(name)
             pending += imports
     return digest(found)
+
+
+def source_digest(module: str) -> str:
+    return _read(module)[0]
 
 
 def part_digest(part: object) -> str:

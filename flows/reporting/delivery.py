@@ -5,18 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from flows.reporting import artifacts
+from wec.data.corpus import Corpus
+from wec.evaluation.validation import Validation
 from wec.model.file import write_model
 from wec.model.model import Model
 from wec.report.page import write_report
-from wec.store.bundle import Bundle
 from wec.store.retries import with_retries
 
 
-def show_run(model: Model, result: dict[str, Any], corpus: Bundle, validated: Bundle) -> None:
+def show_run(model: Model, result: dict[str, Any], corpus: Corpus, validation: Validation) -> None:
     artifacts.show_leaderboard(result)
     artifacts.show_weights(model)
-    labels = corpus.arrays["labels"][validated.arrays["rows"]]
-    predicted = validated.arrays["probabilities"].argmax(axis=1)
+    labels = corpus.target.labels[validation.rows]
+    predicted = validation.probabilities.argmax(axis=1)
     artifacts.show_confusion(model.class_names, labels, predicted)
 
 

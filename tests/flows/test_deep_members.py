@@ -49,14 +49,14 @@ def test_the_flow_and_the_estimator_agree_and_a_rerun_does_nothing(run, tiny, to
     expected = WECClassifier(**settings).fit(texts, labels)
     assert result["validation"]["members"] == expected.scores_["members"]
     found = load(result["model"]).predict_proba(texts)
-    np.testing.assert_allclose(found, expected.predict_proba(texts), atol=1e-3)
+    np.testing.assert_allclose(found, expected.predict_proba(texts), atol=1e-6)
     assert run(texts, labels, **settings)["tasks_run"] == 0
 
 
 def test_each_text_is_embedded_once_even_when_the_file_grows(
     run, tiny, topics, embedded, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr("flows.embedding._SHARD_CHARACTERS", 600)
+    monkeypatch.setattr("wec.training.representing.ENCODER_SHARD_CHARACTERS", 600)
     texts, labels = topics(60)
     settings = {"members": [f"head:{tiny}"], "folds": 2}
     run(texts[:40] * 2, labels[:40] * 2, **settings)
@@ -70,7 +70,7 @@ def test_each_text_is_embedded_once_even_when_the_file_grows(
 def test_a_fit_that_runs_out_of_time_is_skipped_and_resumes(
     run, tiny, topics, monkeypatch, tmp_path
 ):
-    from tasks.conditions import _Checkpoint
+    from tasks.step import _Checkpoint
 
     settings = {"members": ["svm:words", tiny], "options": {tiny: TUNING}, "folds": 2}
     write, writes = _Checkpoint.write, []

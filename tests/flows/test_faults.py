@@ -18,13 +18,14 @@ from prefect.settings import temporary_settings
 
 from flows.predict import predict
 from flows.runtime.remote_cluster import remote_client
-from flows.runtime.runner import Runner
+from flows.runtime.runner import FlowRunner
 from flows.train import train
 from tasks.provenance import library_versions
 from wec import WECClassifier, WecError, load
 from wec.model.file import read_model
 from wec.store.leases import lease
 from wec.store.store import Store
+from wec.training.runner import Step
 from wec.versions.history import History
 from wec.versions.references import resolve
 
@@ -64,10 +65,15 @@ def test_a_truncated_artifact_is_made_again_and_matrices_stay_on_the_workers(
     monkeypatch.setattr(Store, "read_bytes", lambda s, at: read_here.append(at) or read(s, at))
     first = run()
     assert is_undisturbed(first["model"])
-    assert {at.split("/")[-2] for at in read_here} == {"ingest", "folds", "validate", "models"}
+    assert {at.split("/")[-2] for at in read_here} == {
+        "ingest",
+        "split_folds",
+        "validate",
+        "models",
+    }
 
     store = Store.open(s3_store)
-    for address in [*store.below("artifacts/assemble"), *store.below("artifacts/search_weights")]:
+    for address in [*store.below("artifacts/assemble"), *store.below("artifacts/search")]:
         store.write_bytes(address, store.read_bytes(address)[:-100])
     model = first["model"].removeprefix(f"{s3_store}/")
     store.write_bytes(model, store.read_bytes(model)[:1000])
@@ -214,10 +220,10 @@ def gpu_steps(store, address):
 
     @flow(persist_result=False)
     def steps():
-        with Runner(Store.open(store), address) as runner:
-            jobs = [runner.start(look_around, "look", gpu=True, number=n) for n in range(3)]
-            runner.wait(*jobs)
-            return [runner.store.read(job.address).info for job in jobs]
+        with FlowRunner(Store.open(store), address) as runner:
+            looks = [Step(look_around, "look", gpu=True, number=n) for n in range(3)]
+            runner.run(*looks)
+            return list(map(runner.result, looks))
 
     return steps()
 

@@ -3,21 +3,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from flows import sharding
 from flows.train import train
 from tasks.mapping import mapped
 from wec import WECClassifier, load
+from wec.training import representing
 
 
 def test_shards_give_the_same_model_and_a_lost_one_is_made_again(
     prefect_api, tickets, tickets_csv, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(sharding, "SHARD_CHARACTERS", sum(map(len, tickets[0])) // 3 + 1)
     method = {"members": ["svm:words", "nbsvm:chars"], "folds": 2}
+    expected = WECClassifier(**method).fit(*tickets).predict_proba(tickets[0])
+    monkeypatch.setattr(representing, "SHARD_CHARACTERS", sum(map(len, tickets[0])) // 3 + 1)
+    assert np.array_equal(WECClassifier(**method).fit(*tickets).predict_proba(tickets[0]), expected)
     result = train(str(tickets_csv), store=str(tmp_path), **method)
     shards = list((tmp_path / "artifacts/weigh_shard").iterdir())
     assert len(shards) == 6
-    expected = WECClassifier(**method).fit(*tickets).predict_proba(tickets[0])
     assert np.array_equal(load(result["model"]).predict_proba(tickets[0]), expected)
     shards[0].unlink()
     assert train(str(tickets_csv), store=str(tmp_path), **method)["tasks_run"] == 1
@@ -25,8 +26,8 @@ def test_shards_give_the_same_model_and_a_lost_one_is_made_again(
 
 @given(st.lists(st.integers(0, 40), min_size=1, max_size=30))
 def test_shards_cover_each_row_once(monkeypatch, lengths):
-    monkeypatch.setattr(sharding, "SHARD_CHARACTERS", 25)
-    shards = sharding.shard_rows(["x" * length for length in lengths])
+    monkeypatch.setattr(representing, "SHARD_CHARACTERS", 25)
+    shards = representing.shard_rows(["x" * length for length in lengths])
     assert [row for bounds in shards for row in range(*bounds)] == list(range(len(lengths)))
 
 

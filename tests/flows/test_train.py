@@ -6,7 +6,6 @@ from collections import Counter
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -105,7 +104,8 @@ def test_the_flow_and_the_estimator_agree(prefect_api, tickets, tickets_csv, tmp
     expected = WECClassifier(**settings).fit(*tickets)
     texts = [text[:40] for text in tickets[0]]
     assert np.array_equal(load(result["model"]).predict_proba(texts), expected.predict_proba(texts))
-    assert result["validation"]["accuracy"] == expected.scores_["accuracy"]
+    recorded = load(result["model"]).model_.training
+    assert recorded | {"notes": []} == expected.model_.training | {"notes": []}
 
 
 @pytest.mark.parametrize("workers", [1, 3])
@@ -123,20 +123,19 @@ def test_the_number_of_workers_changes_nothing(
     assert np.array_equal(load(result["model"]).predict_proba(tickets[0]), expected)
 
 
-def test_a_support_matrix_that_cannot_fit_in_memory_is_refused(
+def test_a_support_matrix_that_exceeds_a_containers_memory_is_refused_before_any_fit(
     prefect_api, tickets, tickets_csv, tmp_path, monkeypatch
 ):
     one_matrix = len(tickets[0]) * len(SMALL["members"]) * len(set(tickets[1])) * 4
-    machine = SimpleNamespace(
-        virtual_memory=lambda: SimpleNamespace(total=one_matrix),
-        swap_memory=lambda: SimpleNamespace(total=0),
-    )
-    monkeypatch.setattr("wec.training.planning.psutil", machine)
+    limits = tmp_path / "unlimited", tmp_path / "limited", tmp_path / "absent"
+    limits[0].write_text("max\n")
+    limits[1].write_text(f"{one_matrix}\n")
+    monkeypatch.setattr("wec.training.memory.CONTAINER_LIMITS", limits)
     with pytest.raises(InputError, match="and 2 members need at least"):
         WECClassifier(**SMALL).fit(*tickets)
     with pytest.raises(InputError, match="and 2 members need at least"):
-        train(str(tickets_csv), store=str(tmp_path), **SMALL)
-    assert not list(tmp_path.glob("artifacts/fit*"))
+        train(str(tickets_csv), store=str(tmp_path / "store"), time_limit="1h", **SMALL)
+    assert not list(tmp_path.glob("store/artifacts/fit*"))
 
 
 def test_a_second_run_does_nothing(rerun):

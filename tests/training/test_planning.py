@@ -17,7 +17,7 @@ from wec.learners.protocol import Sample
 from wec.settings.method import Settings
 from wec.settings.run import Run
 from wec.training.preflight import check_run
-from wec.training.refolding import refold
+from wec.training.steps import refold
 
 
 @pytest.mark.parametrize("preset", ["balanced", "best", "paper-deep"])

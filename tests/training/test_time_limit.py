@@ -10,30 +10,27 @@ from wec import WECClassifier
 from wec.ensemble.members import Member
 from wec.learners.context import FitContext, OutOfTimeError, Trial, timed_batches
 from wec.settings.method import Settings
-from wec.training.costs import Cost
-from wec.training.time_limit import schedule
+from wec.training.time_limit import with_fallback, within_time_limit
 
 
 @dataclass
 class Pretend:
-    seconds: dict  # what each member takes
+    takes: dict  # what each member takes
     estimates: dict = field(default_factory=dict)  # where the estimate is wrong
     rows: int = 100
-    workers: int = 1
+    started: float = 0.0
     test_share: float = 0.0
     now: float = 0.0
     fitted: list = field(default_factory=list)
 
-    def cost(self, member, deadline):
+    def seconds(self, member, deadline):
         if self.now > deadline:
             raise OutOfTimeError
-        return Cost(features=(self.seconds | self.estimates)[str(member)])
-
-    def features_left(self, member):
-        return 1.0
+        needed = (self.takes | self.estimates)[str(member)]
+        return needed, needed * self.test_share
 
     def complete(self, member, deadline):
-        self.now = min(self.now + self.seconds.get(str(member), 1), deadline)
+        self.now = min(self.now + self.takes.get(str(member), 1), deadline)
         if self.now == deadline:
             raise OutOfTimeError
         self.fitted.append(str(member))
@@ -41,21 +38,22 @@ class Pretend:
 
 @pytest.fixture
 def run(monkeypatch):
-    def run(workshop, limit):
-        settings = Settings.of({"members": list(workshop.seconds), "time_limit": limit})
+    def run(workload, limit):
+        settings = Settings.of({"members": list(workload.takes), "time_limit": limit})
         members = [Member.named(name) for name in settings.members]
         with monkeypatch.context() as patch:
-            patch.setattr(time, "time", lambda: workshop.now)
-            kept, notes = schedule(members, settings, workshop, 0.0)
+            patch.setattr(time, "time", lambda: workload.now)
+            members = with_fallback(members, settings, notes := [])
+            kept = within_time_limit(members, settings, workload, notes)
         return [str(member) for member in kept], notes
 
     return run
 
 
 def test_cheap_members_go_first_and_what_will_not_fit_is_skipped(run, extra, capsys):
-    workshop = Pretend({"bert:text": 900, "head:minilm": 200, "rf:tf": 700, "svm:words": 5})
-    kept, notes = run(workshop, "10m")
-    assert workshop.fitted == ["svm:words", "head:minilm"]
+    workload = Pretend({"bert:text": 900, "head:minilm": 200, "rf:tf": 700, "svm:words": 5})
+    kept, notes = run(workload, "10m")
+    assert workload.fitted == ["svm:words", "head:minilm"]
     assert kept == ["head:minilm", "svm:words"]
     assert notes == [
         "The time limit of 10 min skipped rf:tf (needs about 12 min), "
@@ -65,12 +63,12 @@ def test_cheap_members_go_first_and_what_will_not_fit_is_skipped(run, extra, cap
 
 
 def test_a_member_that_outruns_its_estimate_is_stopped(run):
-    workshop = Pretend({"svm:words": 5, "rf:tf": 900}, {"rf:tf": 50})
-    assert run(workshop, 100) == (
+    workload = Pretend({"svm:words": 5, "rf:tf": 900}, {"rf:tf": 50})
+    assert run(workload, 100) == (
         ["svm:words"],
         ["The time limit of 100 s skipped rf:tf (out of time)."],
     )
-    assert workshop.now < 100
+    assert workload.now < 100
 
 
 def test_time_is_kept_for_scoring_the_test_files(run):
@@ -86,9 +84,9 @@ def test_there_is_a_model_even_if_no_member_fits(run):
 
 
 def test_a_long_run_is_announced_before_it_starts(run, extra, capsys):
-    workshop = Pretend({"svm:words": 5, "head:minilm": 200, "bert:text": 9000})
-    assert run(workshop, None) == (list(workshop.seconds), [])
-    assert not workshop.fitted
+    workload = Pretend({"svm:words": 5, "head:minilm": 200, "bert:text": 9000})
+    assert run(workload, None) == (list(workload.takes), [])
+    assert not workload.fitted
     assert "about 2.6 h (head:minilm 3 min, bert:text 2.5 h)" in capsys.readouterr().err
 
 

@@ -1,9 +1,11 @@
 """The validated, labelled texts that training starts from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from wec.data.normalising import plain
+from wec.target.target import Target
 
 
 @dataclass(frozen=True)
@@ -13,29 +15,40 @@ class Columns:
     text: tuple[str, ...]
     label: str
 
-    @classmethod
-    def from_json(cls, fields: dict[str, Any] | None) -> Columns | None:
-        return None if fields is None else cls(tuple(fields["text"]), fields["label"])
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", tuple(self.text))  # JSON gives a list
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Parallel lists, one entry a row. Only `notes` and `columns` describe the whole."""
+    """Each list has one entry for each row. Only `columns` and `notes` describe the whole."""
 
     texts: list[str]
-    labels: list[str]
-    groups: list[str] | None = None
+    target: Target
+    groups: list[Any] | None = None
     times: list[float] | None = None  # larger is newer
     files: list[str] = field(default_factory=list, compare=False)  # where each row came from
     numbers: list[int] = field(default_factory=list, compare=False)  # and its row there
     columns: Columns | None = None
     notes: list[str] = field(default_factory=list)  # what the reader chose, merged or left out
 
-    def in_fixed_order(self) -> Corpus:
-        """Sorted by content, so that the order of a file's rows has no say in the model."""
-        keys = list(zip(map(plain, self.texts), self.texts, map(str, self.labels), strict=True))
-        order = sorted(range(len(keys)), key=keys.__getitem__)
-        by_row = ("texts", "labels", "groups", "times", "files", "numbers")
+    @property
+    def labels(self) -> list[str]:
+        return self.target.names
+
+    @property
+    def size(self) -> int:
+        """In characters."""
+        return sum(map(len, self.texts))
+
+    def take(self, rows: Sequence[int]) -> Corpus:
+        by_row = ("texts", "groups", "times", "files", "numbers")
         lists = {name: values for name in by_row if (values := getattr(self, name))}
-        moved: dict[str, Any] = {name: [lists[name][row] for row in order] for name in lists}
-        return replace(self, **moved)
+        taken: dict[str, Any] = {name: [own[row] for row in rows] for name, own in lists.items()}
+        return replace(self, target=self.target.take(rows), **taken)
+
+    def in_fixed_order(self) -> Corpus:
+        """Sorted by content, so that the order of a file's rows does not change the model."""
+        labels = self.target.labels.tolist()
+        keys = list(zip(map(plain, self.texts), self.texts, labels, strict=True))
+        return self.take(sorted(range(len(keys)), key=keys.__getitem__))

@@ -16,6 +16,7 @@ from wec.data.sources import File, Folder, files_of, find_sources
 from wec.data.times import parse_times
 from wec.data.values import caseless, counted, quoted
 from wec.errors import InputError
+from wec.target.target import Target
 
 
 def read_corpus(sources: Sequence[str], reading: Reading) -> Corpus:
@@ -36,7 +37,7 @@ def read_corpus(sources: Sequence[str], reading: Reading) -> Corpus:
     check_one_label_each(labels, where)
     return Corpus(
         texts=[row.text for row in rows],
-        labels=labels,
+        target=Target.of(labels),
         groups=_groups(rows, notes) if reading.group else None,
         times=parse_times([row.time for row in rows], where) if reading.time else None,
         files=_files(rows, found),

@@ -21,7 +21,10 @@ _EVENING = {"accuracy": 0.0, "macro_f1": 0.5, "balanced_accuracy": 1.0}
 def search(
     support: SupportMatrix, settings: Search, seed: int, among: np.ndarray | bool = True
 ) -> tuple[Combiner, list[float]]:
-    """Return the combiner, and the swarm's best loss after each iteration. `among` masks rows."""
+    """Search for the weights with the swarm.
+
+    Returns the combiner, and the swarm's best loss after each iteration. `among` masks rows.
+    """
     random = np.random.default_rng(seed)
     _, members, classes = support.logits.shape
     member_sharpness = np.where(support.margins, _MARGIN_SHARPNESS, 1).astype(np.float32)

@@ -22,7 +22,7 @@ class SupportMatrix:
         return SupportMatrix(self.logits[rows], self.margins, *(each[rows] for each in by_row))
 
 
-def assemble(
+def support_matrix(
     held_out: Sequence[Sequence[np.ndarray]],  # by member, then by fold
     margins: Sequence[bool],
     labels: np.ndarray,

@@ -11,15 +11,20 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
 
 from wec.data.corpus import Corpus
 from wec.data.in_memory import as_groups, as_labels, as_texts, as_times
+from wec.ensemble.members import Member
 from wec.model.file import read_model, write_model
 from wec.model.model import Model
 from wec.prediction.labelling import Labeller
 from wec.prediction.rule import Predictions
 from wec.settings.method import DEFAULT_PRESET, Settings
-from wec.training.pipeline import train
+from wec.target.target import Target
+from wec.training.pipeline import pipeline
+from wec.training.runner import Given
+from wec.training.threads import ThreadRunner
 from wec.trust.explanation import Explanation, explain
 from wec.versions.references import resolve
 lazy from wec.report.page import write_report
@@ -68,13 +73,18 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         settings = Settings.of({name: getattr(self, name) for name in Settings.model_fields})
         texts = as_texts(X)
         labels, label_dtype = as_labels(y, len(texts))
-        rows = Corpus(
+        corpus = Corpus(
             texts,
-            labels,
+            Target.of(labels),
             None if groups is None else as_groups(groups, len(texts)),
             None if times is None else as_times(times, len(texts)),
         ).in_fixed_order()
-        model = train(rows.texts, rows.labels, settings, rows.groups, rows.times, self._threads)
+        for name in settings.members:
+            Member.named(name).check_savable()
+        runner = ThreadRunner(self._threads)
+        # With one thread for each step's arithmetic, results do not depend on the number of cores.
+        with threadpool_limits(1):
+            model = runner.result(pipeline(runner, Given(corpus), settings).model)
         return self._adopt(replace(model, label_dtype=label_dtype))
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from wec.data.corpus import Corpus
 from wec.ensemble.combiner import Combiner
 from wec.errors import InputError
 from wec.model.model import Model
@@ -63,3 +64,8 @@ def evaluate(model: Model, batches: Iterable[tuple[Sequence[str], Sequence[str]]
         np.pad(counts.correct[:, :known], never),
     )
     return summarise(counts, list(model.members), [*number_of, *unseen])
+
+
+def score_test(model: Model, test: Corpus) -> Scores:
+    """Score the model on the test files."""
+    return evaluate(model, [(test.texts, test.labels)])

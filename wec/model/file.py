@@ -58,7 +58,7 @@ def from_bundle(bundle: Bundle) -> Model:
             str(Member.named(name)): under(f"members/{name}", arrays) for name in info["members"]
         },
         combiner=Combiner.from_bundle(Bundle(info["combiner"], under("combiner", arrays))),
-        columns=Columns.from_json(info["columns"]),
+        columns=info["columns"] and Columns(**info["columns"]),
         training=info["training"],
         label_dtype=info["label_dtype"],
     )

@@ -17,8 +17,7 @@ from wec.features.registry import REPRESENTATIONS
 from wec.learners.context import cores
 from wec.learners.protocol import Scorer
 from wec.store.bundle import Arrays
-
-Label = str | int | float | bool
+from wec.target.target import Label
 
 
 @dataclass(frozen=True, eq=False)

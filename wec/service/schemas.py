@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from wec.data import limits
-from wec.model.model import Label
+from wec.target.target import Label
 
 MAX_TEXTS = 1000
 MAX_TOP_K = 100

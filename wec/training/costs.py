@@ -9,6 +9,7 @@ import numpy as np
 
 from wec.ensemble.members import Member
 from wec.learners.context import Trial, current_context
+from wec.target.target import Target
 from wec.training.planning import deep_parts
 
 _DEEP_ROWS = 4000
@@ -27,7 +28,9 @@ class Cost:
     save: float = 0.0
 
 
-def estimate(member: Member, texts: Sequence[str], labels: np.ndarray) -> Cost:
+def estimate(member: Member, texts: Sequence[str], target: Target) -> Cost:
+    """Time a member on a sample, where it would run."""
+    labels = target.labels
     if member.is_deep:
         for _, part in deep_parts(member):
             part.fetch()

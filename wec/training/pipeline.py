@@ -1,74 +1,122 @@
-"""Algorithm 1 of the paper in one process. The `train` flow runs the same steps on Dask."""
+"""Algorithm 1 of the paper, as steps for a runner. The flows and the estimator all use it."""
 
-import time
-from collections.abc import Hashable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
 
-from threadpoolctl import threadpool_limits
+import numpy as np
 
+from wec.data.corpus import Corpus
+from wec.ensemble.combiner import Combiner
+from wec.ensemble.members import Member
 from wec.ensemble.search import search
-from wec.ensemble.support import assemble
-from wec.evaluation.validation import validate
-from wec.learners.context import cores
-from wec.model.model import Label, Model
+from wec.evaluation.validation import Validation, validate
+from wec.model.model import Model
 from wec.settings.method import Settings
-from wec.target.target import number_labels
-from wec.training.planning import check_memory, long_text_notes, plan_members
-from wec.training.publishing import build_model
-from wec.training.threads import InProcess
-from wec.training.time_limit import schedule
+from wec.store.bundle import Arrays
+from wec.training.memory import check_memory
+from wec.training.planning import fold_count, long_text_notes, plan_members
+from wec.training.representing import FeatureSteps, represent
+from wec.training.runner import Given, Runner, Step
+from wec.training.steps import assemble, fit_all, fit_fold, publish, split_folds
+from wec.training.time_limit import Workload, with_fallback, within_time_limit
 
 
-def train(
-    texts: Sequence[str],
-    names: Sequence[Label],
-    settings: Settings,
-    groups: Sequence[Hashable] | None = None,
-    times: Sequence[float] | None = None,
-    threads: int | None = None,
-) -> Model:
-    started = time.time()
-    planned, notes = plan_members(settings, texts)
+@dataclass(frozen=True)
+class Training:
+    """Steps that have not run yet. A caller pays only for those whose results it asks for."""
+
+    features: dict[str, FeatureSteps]  # by representation
+    fitted: dict[Member, Step[Arrays]]  # in the order of the support matrix
+    weights: Step[tuple[Combiner, list[float]]]
+    validation: Step[Validation]
+    model: Step[Model]
+    notes: list[str]
+
+
+def pipeline(
+    runner: Runner, source: Step[Corpus], settings: Settings, test_share: float = 0.0
+) -> Training:
+    """A time limit leaves room to predict `test_share` times as much text as the corpus has."""
+    corpus, seed = runner.result(source), settings.seed
+    corpus.target.check_trainable()
+    planned, notes = plan_members(settings, corpus.texts)
+    planned = with_fallback(planned, settings, notes)
+    if runner.is_local:
+        check_memory(len(corpus.texts), len(planned), len(corpus.target.classes))
+    texts, target = Given(corpus.texts, source), Given(corpus.target, source)
+
+    # Split the rows into folds. A costly member may use fewer than the others.
+    folds = {
+        count: Step(
+            split_folds,
+            "folds" if count == settings.folds else f"{count} folds",
+            in_process=True,
+            texts=texts,
+            target=target,
+            groups=Given(corpus.groups),
+            times=Given(corpus.times),
+            count=count,
+            seed=seed,
+        )
+        for count in {settings.folds, *(fold_count(member, settings) for member in planned)}
+    }
+
+    # Fit each member without each fold, to score that fold, and once more on all rows.
+    features = represent(runner, planned, texts)
+    held_out: dict[Member, list[Step[np.ndarray]]] = {}
+    fitted: dict[Member, Step[Arrays]] = {}
     for member in planned:
-        member.check_savable()
-    classes, labels = number_labels(names)
-    seed, workers = settings.seed, threads or cores()
-    pool = ThreadPoolExecutor(workers)
-    # With one thread for each step's arithmetic, results do not depend on the number of cores.
-    try:
-        with threadpool_limits(1):
-            workshop = InProcess(texts, labels, groups, times, settings, pool, workers)
-            members, skipped = schedule(planned, settings, workshop, started)
-            check_memory(len(texts), len(members), len(classes))
-            features = {member.representation: workshop.represent(member) for member in members}
-            folds = workshop.folds(settings.folds)
-            for member in members:
-                workshop.fit_folds(member)
-            support = assemble(
-                [workshop.take_held_out(member) for member in members],
-                [member.gives_margins for member in members],
-                labels,
-                folds,
-            )
-            searching = pool.submit(search, support, settings.search, seed)
-            named = [str(member) for member in members], [str(label) for label in classes]
-            scoring = pool.submit(validate, support, folds.by_time, settings.search, seed, *named)
-            fitted = {member: workshop.fit_all(member) for member in members}
-            notes += [note for member in members for note in long_text_notes(member, texts)]
-            combiner, history = searching.result()
-            return build_model(
-                classes,
-                members,
-                combiner,
-                lambda name: features[name].result()[0],
-                lambda member: fitted[member].result(),
-                None,
-                {
-                    "settings": settings.method,
-                    "scores": scoring.result().scores,
-                    "swarm_loss": history,
-                    "notes": list(dict.fromkeys(notes + skipped)),
-                },
-            )
-    finally:
-        pool.shutdown(cancel_futures=True)
+        own = folds[fold_count(member, settings)]
+        matrix = features[member.representation].matrix
+        fit: dict[str, Any] = {"member": member, "features": matrix, "target": target, "seed": seed}
+        fit |= {"gpu": member.reads_texts}
+        held_out[member] = [
+            Step(fit_fold, f"fit {member} fold {fold + 1}", folds=own, fold=fold, **fit)
+            for fold in range(runner.result(own).count)
+        ]
+        fitted[member] = Step(fit_all, f"fit {member} on all rows", **fit)
+
+    workload = Workload(runner, texts, target, features, held_out, fitted, test_share)
+    members = within_time_limit(planned, settings, workload, notes)
+    for member in members:
+        if member.is_deep:
+            title = f"count long texts {member}"
+            counted = Step(long_text_notes, title, in_process=True, member=member, texts=texts)
+            notes += runner.result(counted)
+    notes = list(dict.fromkeys(corpus.notes + notes))
+
+    # The held-out scores make the support matrix, on which the swarm searches for the weights.
+    support = Step(
+        assemble,
+        "assemble",
+        members=members,
+        held_out=[held_out[member] for member in members],
+        own_folds=[folds[fold_count(member, settings)] for member in members],
+        folds=folds[settings.folds],
+        target=target,
+    )
+    searching: dict[str, Any] = {"support": support, "settings": settings.search, "seed": seed}
+    weights = Step(search, "search weights", **searching)
+    validation = Step(
+        validate,
+        "validate",
+        by_time=runner.result(folds[settings.folds]).by_time,
+        members=[str(member) for member in members],
+        classes=corpus.target.class_names,
+        **searching,
+    )
+
+    model = Step(
+        publish,
+        "publish",
+        weights=weights,
+        validation=validation,
+        members=members,
+        representations=[features[member.representation].arrays for member in members],
+        fitted=[fitted[member] for member in members],
+        classes=corpus.target.classes,
+        columns=corpus.columns,
+        settings=settings.method,
+        notes=notes,
+    )
+    return Training(features, {m: fitted[m] for m in members}, weights, validation, model, notes)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import psutil
 
 from wec.data.term_counts import are_counts
 from wec.deep.language import is_english
@@ -53,23 +52,13 @@ def _for_counts(members: list[Member], settings: Settings) -> tuple[list[Member]
     return kept, [f"The rows are term counts, so the members are {', '.join(map(str, kept))}."]
 
 
-def check_memory(rows: int, members: int, classes: int) -> None:
-    """Or the system would kill the run, without a word, once all members were fitted."""
-    needed = 2 * rows * members * classes * 4  # the support matrix, and the parts that make it
-    if needed > (present := psutil.virtual_memory().total + psutil.swap_memory().total):
-        raise InputError(
-            f"{rows:,} rows, {classes:,} classes and {members} members need at least "
-            f"{needed / 1e9:,.0f} GB of memory, and this machine has {present / 1e9:,.0f} GB. "
-            "Use fewer rows or members, or a larger machine."
-        )
-
-
 def deep_parts(member: Member) -> Iterator[tuple[str, DeepPart]]:
     if member.is_deep:
         yield from ((n, part) for n, part in member.parts.items() if isinstance(part, DeepPart))
 
 
 def long_text_notes(member: Member, texts: Sequence[str]) -> list[str]:
+    """Count the texts that are too long for a member to read at once."""
     notes = []
     for name, part in deep_parts(member):
         share, treatment = part.long_texts(spread_sample(texts))

@@ -3,14 +3,18 @@
 import math
 import sys
 import time
-from collections.abc import Sequence
-from typing import Protocol
+from dataclasses import dataclass
+
+import numpy as np
 
 from wec.ensemble.members import Member
 from wec.learners.context import OutOfTimeError
 from wec.settings.method import Settings
-from wec.training.costs import Cost
-from wec.training.planning import fold_count
+from wec.store.bundle import Arrays
+from wec.target.target import Target
+from wec.training.costs import estimate
+from wec.training.representing import FeatureSteps
+from wec.training.runner import Given, Runner, Step
 
 _FALLBACK = "svm:words"
 _SLOW = ("rf", "xgb", "tree", "knn")
@@ -20,86 +24,99 @@ _LEAST_DEEP_SECONDS = 15  # torch's import and a model's loading cannot be inter
 _RESERVED_SHARE = 0.05  # of the limit, for the weight search
 
 
-class Workshop(Protocol):
-    """Where members are fitted: in this process, or on a cluster."""
+@dataclass(frozen=True)
+class Workload:
+    """Each member's steps, and what they cost."""
 
-    workers: int  # that run a member's folds side by side
+    runner: Runner
+    texts: Given[list[str]]
+    target: Given[Target]
+    features: dict[str, FeatureSteps]
+    held_out: dict[Member, list[Step[np.ndarray]]]
+    fitted: dict[Member, Step[Arrays]]
+    test_share: float
 
     @property
-    def rows(self) -> int: ...
+    def started(self) -> float:
+        return self.runner.started
 
     @property
-    def test_share(self) -> float:
-        """The test texts' size over the training texts'."""
+    def rows(self) -> int:
+        return len(self.texts.value)
 
-    def cost(self, member: Member, deadline: float) -> Cost:
-        """Of all the member's work, or nothing if that is cached."""
-
-    def features_left(self, member: Member) -> float:
-        """The share of the member's representation that is yet to be made."""
+    def seconds(self, member: Member, deadline: float) -> tuple[float, float]:
+        """The time that fitting needs, and the time to keep for saving and for the test files."""
+        runner, folds = self.runner, self.held_out[member]
+        if runner.has(self.fitted[member]) and all(map(runner.has, folds)):
+            return 0.0, 0.0
+        if time.time() > deadline:
+            raise OutOfTimeError
+        # A timing holds for one machine at one moment, so it is never taken from the cache.
+        trial = Step(
+            estimate,
+            f"estimate {member}",
+            key=[str(member), time.time()],
+            gpu=member.is_deep,
+            member=member,
+            texts=self.texts,
+            target=self.target,
+        )
+        runner.run(trial, deadline=deadline)
+        cost, features = runner.result(trial), self.features[member.representation]
+        making = 0 if runner.has(features.matrix) else cost.features * features.new_share
+        # A network takes all cores for itself. The fits together read each row once for each fold.
+        fitting = cost.fit * max(1, len(folds) / (1 if member.reads_texts else runner.workers))
+        testing = (0 if member.reads_texts else cost.features) + cost.predict
+        return making + fitting + cost.predict, cost.save + testing * self.test_share
 
     def complete(self, member: Member, deadline: float) -> None:
-        """Fit the member on its folds and on all rows, or raise OutOfTimeError."""
+        features = self.features[member.representation]
+        steps = features.arrays, features.matrix, *self.held_out[member], self.fitted[member]
+        self.runner.run(*steps, deadline=deadline)
 
 
-def schedule(
-    members: Sequence[Member], settings: Settings, workshop: Workshop, started: float
-) -> tuple[list[Member], list[str]]:
-    """The members that make the model, and notes. Under a time limit this also fits them."""
-    if settings.time_limit is not None:
-        return _within_limit(members, settings, workshop, started)
-    costly = [m for m in members if m.is_deep or (_rank(m) and workshop.rows >= _MANY_ROWS)]
-    _announce({m: _seconds(m, workshop.cost(m, math.inf), settings, workshop) for m in costly})
-    return list(members), []
+def with_fallback(members: list[Member], settings: Settings, notes: list[str]) -> list[Member]:
+    if settings.time_limit is None or not all(map(_rank, members)):
+        return members
+    notes.append(f"Added {_FALLBACK}, so that there is a model whatever the time allows.")
+    return [Member.named(_FALLBACK), *members]
 
 
-def _within_limit(
-    members: Sequence[Member], settings: Settings, workshop: Workshop, started: float
-) -> tuple[list[Member], list[str]]:
-    limit, notes = float(settings.time_limit or 0), []
-    if all(map(_rank, members)):
-        members = [Member.named(_FALLBACK), *members]
-        notes.append(f"Added {_FALLBACK}, so that there is a model whatever the time allows.")
+def within_time_limit(
+    members: list[Member], settings: Settings, workload: Workload, notes: list[str]
+) -> list[Member]:
+    """The members that make the model. Under a time limit, this fits them to find that out."""
+    if settings.time_limit is None:
+        costly = [m for m in members if m.is_deep or (_rank(m) and workload.rows >= _MANY_ROWS)]
+        _announce({member: workload.seconds(member, math.inf)[0] for member in costly})
+        return members
+    limit, began = float(settings.time_limit), time.time()
     first, *others = sorted(members, key=_rank)
-    began = time.time()
-    workshop.complete(first, math.inf)
-    deadline = started + limit * (1 - _RESERVED_SHARE) - (time.time() - began) / 2
+    workload.complete(first, math.inf)
+    deadline = workload.started + limit * (1 - _RESERVED_SHARE) - (time.time() - began) / 2
     skipped: dict[Member, str] = {}
     for member in others:
         try:
-            if member.is_deep and deadline - time.time() < _LEAST_DEEP_SECONDS:
-                cost = workshop.cost(member, -math.inf)  # raises, unless all is cached
-            else:
-                cost = workshop.cost(member, deadline)
-            needed = _seconds(member, cost, settings, workshop)
-            encoding = 0 if member.reads_texts else cost.features
-            afterwards = cost.save + (encoding + cost.predict) * workshop.test_share
+            is_late = member.is_deep and deadline - time.time() < _LEAST_DEEP_SECONDS
+            # When it is too late, only a member that is all cached gets past this.
+            needed, afterwards = workload.seconds(member, -math.inf if is_late else deadline)
             if needed and time.time() + needed + afterwards > deadline:
                 skipped[member] = f"needs about {_duration(needed + afterwards)}"
                 continue
             _announce({member: needed})
-            workshop.complete(member, deadline - afterwards)
+            workload.complete(member, deadline - afterwards)
             deadline -= afterwards
         except OutOfTimeError:
             skipped[member] = "out of time"
     if skipped:
         listed = ", ".join(f"{member} ({reason})" for member, reason in skipped.items())
         notes.append(f"The time limit of {_duration(limit)} skipped {listed}.")
-    return [member for member in members if member not in skipped], notes
+    return [member for member in members if member not in skipped]
 
 
 def _rank(member: Member) -> int:
     """Cheapest first: linear learners, the other classic ones, frozen encoders, networks."""
     return 3 if member.reads_texts else 2 if member.is_deep else int(member.learner in _SLOW)
-
-
-def _seconds(member: Member, cost: Cost, settings: Settings, workshop: Workshop) -> float:
-    # A network takes all cores for itself.
-    workers = 1 if member.reads_texts else workshop.workers
-    folds = fold_count(member, settings)
-    making = cost.features * workshop.features_left(member)
-    # The folds and the last fit together read each row `folds` times.
-    return making + cost.fit * max(1, folds / workers) + cost.predict
 
 
 def _announce(seconds: dict[Member, float]) -> None:

@@ -6,9 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wec.data.corpus import Corpus
 from wec.data.normalising import plain
+from wec.data.output import Batch
+from wec.evaluation.validation import Validation
+from wec.prediction.confidence import rounded
 
 NO_SUGGESTION = -1
+COLUMNS = ["row", "label", "suggested", "score", "conflict", "text"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,14 @@ class Audit:
         return rows[np.argsort(-self.scores[rows], kind="stable")]
 
 
+def audit_labels(corpus: Corpus, validation: Validation) -> Audit:
+    """Score each row's label against its held-out prediction."""
+    # A class that the members never saw cannot be predicted, however right the label is.
+    known = validation.known
+    held_out = validation.rows[known], validation.probabilities[known]
+    return audit(corpus.texts, corpus.target.labels, *held_out)
+
+
 def audit(
     texts: Sequence[str], labels: np.ndarray, rows: np.ndarray, probabilities: np.ndarray
 ) -> Audit:
@@ -37,6 +50,26 @@ def audit(
     scores[rows] = 1 - probabilities[np.arange(len(rows)), labels[rows]].astype(float)
     suggested[rows] = probabilities.argmax(axis=1)
     return Audit(scores, suggested, _conflicts(texts, labels))
+
+
+def audit_table(found: Audit, corpus: Corpus, everything: bool) -> tuple[Sequence[str], Batch]:
+    """The columns, and rows that point into the user's files. One file alone is not named."""
+    classes, labels, scores = corpus.target.classes, corpus.target.labels, rounded(found.scores)
+    rows = []
+    for row in found.ranked(labels, everything).tolist():
+        is_judged = found.suggested[row] != NO_SUGGESTION
+        rows.append(
+            {
+                "file": corpus.files[row],
+                "row": corpus.numbers[row],
+                "label": classes[labels[row]],
+                "suggested": classes[found.suggested[row]] if is_judged else None,
+                "score": float(scores[row]) if is_judged else None,
+                "conflict": int(found.conflicts[row]) or None,
+                "text": corpus.texts[row],
+            }
+        )
+    return ["file", *COLUMNS] if len(set(corpus.files)) > 1 else COLUMNS, rows
 
 
 def _conflicts(texts: Sequence[str], labels: np.ndarray) -> np.ndarray:

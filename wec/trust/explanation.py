@@ -10,10 +10,11 @@ import numpy as np
 from wec.errors import InputError
 from wec.features.batch import Batch
 from wec.features.units import cut
-from wec.model.model import Label, Model
+from wec.model.model import Model
 from wec.prediction.confidence import rounded
 from wec.prediction.labelling import Labeller
 from wec.prediction.rule import NOTE_COLUMN
+from wec.target.target import Label
 
 MAX_CHARACTERS = 10_000  # words are sought in this much of a text
 MAX_TRIALS = 128  # shortened texts in each of two rounds

@@ -1,5 +1,6 @@
 """From a published model to a version of its name, promoted or held back."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -11,15 +12,19 @@ from prefect.states import Completed
 
 from flows.reporting import events
 from flows.reporting.artifacts import show_text
-from flows.runtime.runner import Job, Runner
+from flows.runtime.runner import FlowRunner
 from tasks.compare import compare_on_new_rows, compare_on_test, seen_address
+from tasks.keys import address_of
 from tasks.provenance import digest, library_versions
+from wec.data.corpus import Corpus
 from wec.errors import ModelFileError
 from wec.settings.run import Run, changed
 from wec.store.bundle import Bundle
 from wec.store.store import Store
 from wec.target.metrics import Metric
-from wec.versions.comparison import Comparison, fingerprints
+from wec.training.pipeline import Training
+from wec.training.runner import Step
+from wec.versions.comparison import fingerprints
 from wec.versions.history import History, Promotion, Version
 from wec.versions.promotion import Decision, decide
 
@@ -52,30 +57,22 @@ class PromotionCheck:
         return cls(history, before, withheld)
 
 
-@dataclass(frozen=True)
-class Trained:
-    corpus: Job
-    test: Job | None
-    validated: Job
-    published: Job
-
-
 def keep_version(
-    runner: Runner,
+    runner: FlowRunner,
     run: Run,
-    contest: PromotionCheck,
-    jobs: Trained,
-    corpus: dict[str, Any],
+    check: PromotionCheck,
+    source: Step[Corpus],
+    test: Step[Corpus] | None,
+    training: Training,
     result: dict[str, Any],
 ) -> tuple[Version, Decision]:
-    model = jobs.published.address
-    runner.store.write(seen_address(model), Bundle(arrays={"seen": fingerprints(corpus["texts"])}))
-    version = contest.history.add(
+    corpus, model = runner.result(source), address_of(training.model)
+    runner.store.write(seen_address(model), Bundle(arrays={"seen": fingerprints(corpus.texts)}))
+    parts = corpus.texts, corpus.target.labels.tolist(), corpus.target.classes
+    version = check.history.add(
         Version(
             model=model,
-            data_digest=digest(
-                [corpus["digests"][part] for part in ("texts", "labels", "classes")]
-            ),
+            data_digest=digest([digest(part) for part in parts]),
             rows=result["rows"],
             classes=result["classes"],
             settings=run.method,
@@ -84,26 +81,23 @@ def keep_version(
             test=_headline(result["test"]) if "test" in result else None,
         )
     )
-    comparison, after = None, [jobs.published]
-    if contest.before and contest.before.model != model and not contest.withheld:
-        try:
-            after.append(_start_comparison(runner, run, jobs, contest.before))
-            runner.wait()
-            comparison = Comparison(**runner.store.read(after[-1].address).info)
-        except ModelFileError:
-            after = [jobs.published]  # the decision names it
-    decision = decide(contest.history, run, version, contest.before, contest.withheld, comparison)
-    promote(contest.history.name, version.number, decision, wait_for=runner.outcomes(*after))
+    comparison = None
+    after: list[Step[Any]] = [training.model]
+    if check.before and check.before.model != model and not check.withheld:
+        title = f"compare with version {check.before.version}"
+        given: dict[str, Any] = {"store": runner.store, "current": check.before.model}
+        given |= {"metric": run.metric}
+        if test:
+            step = Step(compare_on_test, title, model=training.model, test=test, **given)
+        else:
+            given |= {"validation": training.validation, "corpus": source}
+            step = Step(compare_on_new_rows, title, **given)
+        with suppress(ModelFileError):  # the decision names it
+            comparison = runner.result(step)
+            after.append(step)
+    decision = decide(check.history, run, version, check.before, check.withheld, comparison)
+    promote(check.history.name, version.number, decision, wait_for=runner.outcomes(after))
     return version, decision
-
-
-def _start_comparison(runner: Runner, run: Run, jobs: Trained, current: Promotion) -> Job:
-    title = f"compare with version {current.version}"
-    inputs: dict[str, Any] = {"current": current.model, "metric": run.metric}
-    if jobs.test:
-        return runner.start(compare_on_test, title, model=jobs.published, test=jobs.test, **inputs)
-    inputs |= {"validated": jobs.validated, "corpus": jobs.corpus}
-    return runner.start(compare_on_new_rows, title, **inputs)
 
 
 @task(task_run_name="promote {name}@{number}", cache_policy=NO_CACHE, persist_result=False)

@@ -1,0 +1,1 @@
+"""What the `train` flow does with a named model."""
