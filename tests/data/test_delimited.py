@@ -72,3 +72,59 @@ def test_a_header_may_be_named_like_its_values(read):
 def test_a_first_row_of_a_rare_class_is_not_a_header(read):
     content = "my account was closed for no reason,rare\n" + SOUND.partition("\n")[2] * 2
     assert read(content).labels[0] == "rare"
+
+
+def tickets(count):
+    return [[f"ticket {n} is about this", ("bill", "ship", "bug")[n % 3]] for n in range(count)]
+
+
+def with_stray_quotes(rows, opening, closing):
+    rows[opening][0] = '"' + rows[opening][0]
+    rows[closing][0] += '"'
+    return rows
+
+
+def unquoted(rows, separator, order=1):
+    return "".join(separator.join(row[::order]) + "\n" for row in [["text", "label"], *rows])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("short", [[], [["Not sorted yet"]]])
+@pytest.mark.parametrize(
+    ("count", "opening", "closing"), [(60, 8, 32), (60, 0, 59), (60, 8, 9), (2500, 2100, 2400)]
+)
+def test_stray_quotes_in_a_tsv_lose_no_row(read, count, opening, closing, short, order):
+    rows = with_stray_quotes(tickets(count), opening, closing)
+    corpus = read(unquoted(rows[:20] + short + rows[20:], "\t", order), "d.tsv")
+    assert list(map(list, zip(corpus.texts, corpus.labels, strict=True))) == rows
+
+
+def test_stray_quotes_in_two_cells_of_a_line(predicted):
+    content = 'text\tnote\nshort\n"Urgent\tthe 27"\nlast\tone\n'
+    assert predicted(content, "d.tsv")[1]["note"] == 'the 27"'
+
+
+@pytest.mark.parametrize("separator", ",;")
+@pytest.mark.parametrize("closing", [9, 32])
+def test_stray_quotes_in_a_csv_spoil_one_row(read, predicted, separator, closing):
+    content = unquoted(with_stray_quotes(tickets(60), 8, closing), separator)
+    with pytest.raises(InputError, match=r"Row 10 of .* never closed"):
+        read(content)
+    answers = [row["prediction"] for row in predicted(content)]
+    assert (len(answers), answers.count(None)) == (60, 1)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv"])
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "text",
+    ["Hi, Jo\nthanks, Al", "paid 1,000\nnot 2,000", "a\tb\n\tc", "a,b\nc,d\ne,f", "a\tb\nc\td\ne"],
+)
+def test_a_quoted_cell_of_several_lines_stays_whole(read, text, order, suffix):
+    rows = [["text", "label"], *tickets(9), [text, "bug"], ["one\ntwo", "bug"]]
+    assert read([row[::order] for row in rows], f"d.{suffix}").texts[9:] == [text, "one\ntwo"]
+
+
+def test_a_cell_whose_lines_may_be_rows_is_reported(read):
+    corpus = read([["text", "label"], *tickets(9), ["a,b\nc,d\ne", "bug"]])
+    assert "Row 11 of" in corpus.notes[1] and "3 lines that look like rows" in corpus.notes[1]

@@ -217,3 +217,17 @@ def test_files_as_their_owners_saved_them():
     hotels = read_corpus([str(AS_SAVED / "hotel_reviews.xlsx")], Reading())
     assert len(hotels.texts) == 360
     assert hotels.notes[0] == "Text column: 'review'. Label column: 'sentiment'."
+
+
+@pytest.mark.parametrize("name", ["d.csv.zst", "d.jsonl.zst", "d.parquet.zst"])
+def test_zstandard(read, save, name):
+    assert_is_the_table(read(TABLE, name))
+    with pytest.raises(InputError, match="damaged or incomplete Zstandard"):
+        read(Path(save(TABLE, name)).read_bytes()[:-9], "cut")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("last", ["plain", "café"])
+def test_utf_16_with_late_accents_or_none(read, encoding, last):
+    rows = [TABLE[0], *[["plain words " * 50, "a"]] * 200, [last, "b"]]
+    assert read(as_csv(rows).encode(encoding)).texts[-1] == last

@@ -10,7 +10,7 @@ from wec.data import limits
 from wec.data.columns import lookup
 from wec.data.options import Reading
 from wec.data.reader import hints_from, open_table
-from wec.data.sources import TABLE_SUFFIXES, find_sources, format_suffix
+from wec.data.sources import TABLE_SUFFIXES, find_sources, format_suffix, unpacked_name
 from wec.data.values import listed
 from wec.errors import InputError
 
@@ -72,7 +72,7 @@ def _holds_results(folder: Path) -> bool:
 
 
 def _stem(file: Path) -> str:
-    return Path(file.name.removesuffix(".gz")).stem.removesuffix(".wc")
+    return Path(unpacked_name(file.name)).stem.removesuffix(".wc")
 
 
 def _with_folds(data: DataSet) -> DataSet:

@@ -4,6 +4,8 @@ import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import filterfalse
 from typing import BinaryIO, TextIO
 
 import chardet
@@ -12,32 +14,27 @@ from wec.data import limits
 from wec.data.sources import File
 from wec.errors import InputError
 
-_EVIDENCE_BYTES = 100_000
+_BLOCK_BYTES = 100_000
+# Two are parts of larger code pages, and the others match the escapes in a terminal's log.
+_UNWANTED = ("euc_kr", "tis-620", "iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext")
 
 
 def name_encoding(file: File) -> str | None:
     """The file's encoding, or None if it is not text."""
     with file.open() as stream:
-        evidence = _evidence(stream)
+        sample = _sample(stream)
     return chardet.detect(
-        evidence, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, exclude_encodings=_UNWANTED
     )["encoding"]
 
 
-def _evidence(stream: BinaryIO) -> bytes:
-    """The lines that are not ASCII, however late they come. Only they tell encodings apart."""
-    evidence = b""
-    block = stream.read(_EVIDENCE_BYTES)
-    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in block[:4]:
-        return block  # picking lines would cut wide characters in half
-    while block and len(evidence) < _EVIDENCE_BYTES:
-        block += stream.readline(limits.MAX_ROW_CHARACTERS)
-        if not block.isascii():
-            evidence += b"".join(line for line in block.splitlines(True) if not line.isascii())
-        if len(block) > limits.MAX_ROW_CHARACTERS and b"\r" not in block:
-            break  # the reader refuses this line, so what follows it does not matter
-        block = stream.read(_EVIDENCE_BYTES)
-    return evidence
+def _sample(stream: BinaryIO) -> bytes:
+    """The file's start, and its first accents however late they come."""
+    blocks = iter(partial(stream.read, _BLOCK_BYTES), b"")
+    start = next(blocks, b"")
+    if start.isascii():
+        return start + next(filterfalse(bytes.isascii, blocks), b"")
+    return start + next(blocks, b"")
 
 
 @contextmanager
@@ -62,9 +59,8 @@ def decoded(stream: BinaryIO, encoding: str, name: str) -> Iterator[TextIO]:
 
 def bounded_lines(text: TextIO, name: str) -> Iterator[str]:
     """Lines with their line ends."""
-    number = 0
-    while line := text.readline(limits.MAX_ROW_CHARACTERS + 1):
-        number += 1
+    lines = iter(partial(text.readline, limits.MAX_ROW_CHARACTERS + 1), "")
+    for number, line in enumerate(lines, 1):
         if len(line) > limits.MAX_ROW_CHARACTERS:
             raise InputError(
                 f"Line {number} of {name} is longer than the limit of "

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, cast
+lazy from compression import zstd
 
 from wec.data.formats import delimited, json_records
 from wec.data.output import Batch, Layout
@@ -46,9 +47,8 @@ def write_rows(output: str, columns: Sequence[str], rows: Batch, *, escape_formu
     """Write these columns of rows that are all in memory."""
     layout = Layout(list(columns), len(rows), escape_formulas=escape_formulas)
     rows = [{name: row[name] for name in columns} for row in rows]
-    for row in rows:
-        for name, value in row.items():
-            layout.observe(name, value)
+    for name in columns:
+        layout.observe(name, [row[name] for row in rows])
     with open_output(None if output == "-" else output) as stream:
         writer_for(output)(stream, layout, [rows] if rows else [])
 
@@ -78,6 +78,9 @@ def open_output(output: str | None) -> Iterator[BinaryIO]:
     elif output.lower().endswith(".gz"):
         with atomic_write(output) as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
             yield cast(BinaryIO, packed)
+    elif output.lower().endswith(".zst"):
+        with atomic_write(output) as file, zstd.open(file, "wb") as zstandard:
+            yield cast(BinaryIO, zstandard)
     else:
         with atomic_write(output) as file:
             yield file

@@ -19,9 +19,16 @@ def top_records(records: Iterable[Record]) -> list[Record]:
 
 
 def grid_table(
-    name: str, records: Callable[[], Iterator[Record]], hints: Hints, separator: str = ","
+    name: str,
+    records: Callable[[], Iterator[Record]],
+    hints: Hints,
+    separator: str = ",",
+    notes: list[str] | None = None,
 ) -> Table:
-    """`separator` is what a text was split at where it spilled into further cells."""
+    """`separator` is what a text was split at where it spilled into further cells.
+
+    `notes` become the table's, so that `records` can add to them.
+    """
     top = top_records(records())
     if not top:
         raise InputError(f"{name} is empty. Check the export.")
@@ -35,7 +42,7 @@ def grid_table(
     filling = [record for record in body if extent(record.cells) <= width]
     sound = [record for record in filling if len(record.cells) <= usual_length] or filling
     spills = _Spills(sound, columns, separator)
-    notes = []
+    notes = [] if notes is None else notes
     if header is None:
         notes.append(f"{name} has no header row, so its columns go by position.")
     elif header is not top[0]:
@@ -80,7 +87,7 @@ def _data_records(records: Iterator[Record], start: int, width: int) -> Iterator
             yield from (Record(number, [""]) for number in range(last + 1, record.number))
             last = record.number
             yield record
-        elif any(as_text(cell).strip() for cell in record.cells):
+        elif any(map(str.strip, map(as_text, record.cells))):
             yield record
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
 
 from wec.data import limits, term_counts
+from wec.data.labels import check_not_continuous
 from wec.data.times import parse_times
 from wec.data.values import as_text
 from wec.errors import InputError
@@ -52,6 +53,7 @@ def as_labels(labels: ArrayLike, rows: int) -> tuple[list[Any], str]:
     if len(kinds) > 1 or not kinds <= {str, int, float, bool}:
         found = " and ".join(sorted(kind.__name__ for kind in kinds))
         raise InputError(f"The labels are {found}. Use one of str, int, float and bool.")
+    check_not_continuous(values)
     if len(set(values)) > limits.MAX_CLASSES:
         raise InputError(f"The labels are past the limit of {limits.MAX_CLASSES:,} classes.")
     return values, "object" if kinds == {str} else np.asarray(labels).dtype.name

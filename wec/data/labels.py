@@ -8,6 +8,11 @@ from collections.abc import Callable, Iterable, Sequence
 from wec.data.values import caseless, listed, quoted
 from wec.errors import InputError
 
+_QUANTITY = re.compile(r"[-+]?([$€£¥] ?)?(\d[\d.,]*|\.\d+)(e[-+]?\d+)?( ?[$€£¥%])?", re.ASCII)
+_MEASURED = re.compile(r"[$€£¥%]|[.,]\d*[1-9]")  # a unit, or a fraction
+_MEASURE_NAME = re.compile(r"(?<![a-z])(price|amount|cost|salary|revenue|age|duration)$")
+_LONGEST_SCALE = 25  # such as 0 to 10 in halves
+
 
 def merge_spellings(labels: Sequence[str], notes: list[str]) -> list[str]:
     """Give labels that differ only in case their commonest spelling."""
@@ -36,6 +41,28 @@ def _grouped(labels: Iterable[str], key: Callable[[str], str]) -> list[list[str]
 def _look(label: str) -> str:
     plain = unicodedata.normalize("NFKC", label).casefold()
     return re.sub(r"(?<=\w)(\.0*$|!$|[\s_-]+(?=\w))", "", plain)
+
+
+def check_not_continuous(labels: Iterable[object], column: str | None = None) -> None:
+    """Refuse a measure such as a price. Short scales and numbered classes pass."""
+    counts = Counter(map(str, labels))
+    numbers = [label for label in counts if _QUANTITY.fullmatch(label)]
+    if len(numbers) < max(10, 0.9 * len(counts)):
+        return
+    is_measured = 2 * sum(bool(_MEASURED.search(number)) for number in numbers) > len(numbers)
+    is_measured |= bool(_MEASURE_NAME.search(caseless(column)))
+    # Whole numbers with wide gaps that seldom repeat are no numbering of classes.
+    whole = [float(number) for number in numbers if re.fullmatch(r"-?\d+(\.0)?", number)]
+    has_gaps = bool(whole) and max(whole) - min(whole) > 2 * len(numbers)
+    seldom_repeat = sum(count == 1 for count in counts.values()) > 0.2 * counts.total()
+    is_long = len(numbers) > _LONGEST_SCALE
+    if is_measured + seldom_repeat + (is_long and (is_measured or has_gaps)) >= 2:
+        raise InputError(
+            f"The {f'label column {quoted(column)}' if column else 'target'} is continuous: it has "
+            f"{len(numbers):,} different numbers, such as {', '.join(numbers[:3])}. wec predicts "
+            "classes, not amounts. Group the numbers into ranges or, if they are codes of classes, "
+            "put a letter before each."
+        )
 
 
 def check_not_an_id(labels: Sequence[str], column: str) -> None:

@@ -15,8 +15,9 @@ class Layout:
     arrow_types: dict[str, Any] = field(default_factory=dict)  # of columns read from Parquet
     escape_formulas: bool = True
 
-    def observe(self, column: str, value: Any) -> None:
-        if value is not None:
-            # Past 2**53 a whole number is safe neither as a float nor, at length, as an int64.
-            is_huge = type(value) is int and abs(value) > 2**53
-            self.value_types[column].add(str if is_huge else type(value))
+    def observe(self, column: str, values: list[Any]) -> None:
+        kinds = set(map(type, values)) - {type(None)}
+        # Past 2**53 a whole number is safe neither as a float nor, at length, as an int64.
+        if int in kinds and any(type(value) is int and abs(value) > 2**53 for value in values):
+            kinds.add(str)
+        self.value_types[column] |= kinds

@@ -15,7 +15,7 @@ lazy from wec.data.formats import excel, parquet
 
 _HEAD_CHARACTERS = 200_000
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ARCHIVE_MARKS = (b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"BZh91AY", b"%PDF-")
+_ARCHIVE_MARKS = (b"\xfd7zXZ", b"7z\xbc\xaf", b"BZh91AY", b"%PDF-")
 
 
 def hints_from(reading: Reading, remembered: Columns | None, *, labelled: bool) -> Hints:
@@ -44,10 +44,10 @@ def open_table(source: File | Folder, hints: Hints) -> Table:
     if encoding is None:
         raise InputError(
             f"{source.name} is not in a format that wec reads. "
-            "Give CSV, Excel, JSON, Parquet or plain text, as it is or gzipped."
+            "Give CSV, Excel, JSON, Parquet or plain text, as it is or as .gz or .zst."
         )
     table = _open_text(source, encoding, hints)
-    if hints.encoding is None and not encoding.lower().startswith("utf"):
+    if hints.encoding is None and not encoding.lower().startswith(("utf", "ascii")):
         table.notes.append(f"Read {source.name} as {encoding}. If that is wrong, use --encoding.")
     return table
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO, cast
+lazy from compression import zstd
 
 from fsspec import AbstractFileSystem
 
@@ -18,6 +19,8 @@ from wec.errors import InputError
 from wec.store.filesystems import is_local, locate, open_binary, storage_faults
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls"}
+_GZIP_MARK = b"\x1f\x8b"
+_ZSTD_MARKS = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")  # pzstd starts with the second
 _CLUTTER = re.compile(r"(^|/)(\.|~\$|__MACOSX/|(_SUCCESS|Thumbs\.db|desktop\.ini)$)")
 _SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#(.+)", re.IGNORECASE)
 
@@ -43,11 +46,18 @@ class File:
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
-        """The bytes, gunzipped if need be. Reading past `max_bytes` raises InputError."""
+        """The bytes, unpacked if need be. Reading past `max_bytes` raises InputError."""
         with self.open_packed() as stream:
-            gzipped = stream.read(2) == b"\x1f\x8b"
+            start = stream.read(4)
             stream.seek(0)
-            yield io.BufferedReader(_Gunzipped(stream, self)) if gzipped else stream
+            if start.startswith(_GZIP_MARK):
+                yield io.BufferedReader(
+                    _Unpacked(gzip.GzipFile(fileobj=stream, mode="rb"), "gzip", self)
+                )
+            elif start in _ZSTD_MARKS:
+                yield io.BufferedReader(_Unpacked(zstd.ZstdFile(stream), "Zstandard", self))
+            else:
+                yield stream
 
     def check_size(self, size: int) -> None:
         if size > self.max_bytes:
@@ -65,10 +75,9 @@ class Folder:
     files: list[File]
 
 
-class _Gunzipped(io.RawIOBase):
-    def __init__(self, packed: BinaryIO, file: File) -> None:
-        self._stream = gzip.GzipFile(fileobj=packed, mode="rb")
-        self._file = file
+class _Unpacked(io.RawIOBase):
+    def __init__(self, stream: io.BufferedIOBase, kind: str, file: File) -> None:
+        self._stream, self._kind, self._file = stream, kind, file
 
     def readable(self) -> bool:
         return True
@@ -77,21 +86,30 @@ class _Gunzipped(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        return self._stream.seek(offset, whence)
+        with self._checked():
+            return self._stream.seek(offset, whence)
 
     def readinto(self, buffer: Any) -> int:
+        with self._checked():
+            return self._stream.readinto(buffer)
+
+    @contextmanager
+    def _checked(self) -> Iterator[None]:
         try:
-            count = self._stream.readinto(buffer)
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            yield
+        except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
             raise InputError(
-                f"{self._file.name} is a damaged or incomplete gzip file. Fetch it again."
+                f"{self._file.name} is a damaged or incomplete {self._kind} file. Fetch it again."
             ) from error
         self._file.check_size(self._stream.tell())
-        return count
+
+
+def unpacked_name(path: str) -> str:
+    return re.sub(r"\.(gz|zst)$", "", path, flags=re.IGNORECASE)
 
 
 def format_suffix(path: str) -> str:
-    return PurePosixPath(path.lower().removesuffix(".gz")).suffix
+    return PurePosixPath(unpacked_name(path)).suffix.lower()
 
 
 def find_sources(uris: Sequence[str], max_bytes: int) -> list[File | Folder]:

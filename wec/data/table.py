@@ -1,7 +1,7 @@
 """The one shape that every format is read into."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -45,7 +45,7 @@ class Table:
         return f"Row {row.number} of {self.name}"
 
 
-def first_rows[Item](rows: Iterable[Item], cells: Callable[[Item], Iterable[Any]]) -> list[Item]:
+def first_rows[Item](rows: Iterable[Item], cells: Callable[[Item], Collection[Any]]) -> list[Item]:
     """Enough rows to judge a table by, in bounded memory."""
     return next(batches(rows, lambda row: size_of(cells(row)), SAMPLE_ROWS), [])
 
@@ -66,8 +66,11 @@ def batches[Item](
         yield batch
 
 
-def size_of(cells: Iterable[Any]) -> int:
-    return sum([len(as_text(cell)) + 1 for cell in cells])
+def size_of(cells: Collection[Any]) -> int:
+    try:
+        return len(" ".join(cells))  # much the quickest way, where all are strings
+    except TypeError:
+        return len(" ".join(map(as_text, cells)))
 
 
 def text_of(row: Row, columns: Sequence[str]) -> tuple[str, str]:
@@ -77,9 +80,11 @@ def text_of(row: Row, columns: Sequence[str]) -> tuple[str, str]:
     parts = []
     for column in columns:
         value = row.cells.get(column)
-        if isinstance(value, list | dict):
-            return "", "has a list or an object in place of a text"
-        if part := as_text(value).strip():
+        if not isinstance(value, str):
+            if isinstance(value, list | dict):
+                return "", "has a list or an object in place of a text"
+            value = as_text(value)
+        if part := value.strip():
             parts.append(part)
     text = "\n".join(parts)
     if "\r" in text:

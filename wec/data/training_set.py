@@ -10,7 +10,12 @@ from wec.data.corpus import Corpus
 from wec.data.examples import Example, Examples
 from wec.data.formats.matrices import class_file
 from wec.data.label_map import find_label_map
-from wec.data.labels import check_not_an_id, check_one_label_each, merge_spellings
+from wec.data.labels import (
+    check_not_an_id,
+    check_not_continuous,
+    check_one_label_each,
+    merge_spellings,
+)
 from wec.data.options import Reading
 from wec.data.sources import File, Folder, files_of, find_sources
 from wec.data.times import parse_times
@@ -33,6 +38,7 @@ def read_corpus(sources: Sequence[str], reading: Reading) -> Corpus:
 
     notes = examples.notes()
     labels = merge_spellings([row.label for row in rows], notes)
+    check_not_continuous(labels, examples.columns.label)
     check_not_an_id(labels, examples.columns.label)
     check_one_label_each(labels, where)
     return Corpus(
@@ -78,6 +84,7 @@ def _within_class_limit(rows: Iterable[Example], examples: Examples) -> Iterator
             spellings.add(row.label)
             classes.add(caseless(row.label))
             if len(classes) > limits.MAX_CLASSES and examples.columns:
+                check_not_continuous(sorted(spellings), examples.columns.label)
                 raise InputError(
                     f"{row.where} is past the limit of {limits.MAX_CLASSES:,} classes. If the "
                     f"label column {quoted(examples.columns.label)} is an id, change --label."

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 from wec.data import limits
@@ -100,15 +100,16 @@ class _Job:
         """Read the table through once. The header needs every column, and refusals come early."""
         layout = self.layout
         names = dict.fromkeys([*layout.columns, *table.columns])
-        for row in self._inspected(table.rows(), text):
-            layout.row_count += 1
-            for name, value in row.cells.items():
-                if name not in names:
-                    names[name] = None
-                    if len(names) > limits.MAX_COLUMNS:
-                        limit = f"the limit of {limits.MAX_COLUMNS:,} columns"
-                        raise InputError(f"{table.where(row)} is past {limit}. Remove some keys.")
-                layout.observe(name, value)
+        for rows in _batches(table.rows(), BATCH_ROWS):
+            self._inspect(rows, text)
+            layout.row_count += len(rows)
+            for row in rows:
+                names.update(row.cells)
+                if len(names) > limits.MAX_COLUMNS:
+                    limit = f"the limit of {limits.MAX_COLUMNS:,} columns"
+                    raise InputError(f"{table.where(row)} is past {limit}. Remove some keys.")
+            for name in names:
+                layout.observe(name, [row.cells.get(name) for row in rows])
         # A type is kept only if every file with that column agrees on it.
         for name in table.columns:
             kind = table.arrow_types.get(name)
@@ -123,22 +124,21 @@ class _Job:
     def survey_start(self, table: Table, is_typed: bool) -> None:
         """Standard input can be read only once, so its first batch decides the columns."""
         rest = _batches(table.rows(), 1 if is_typed else BATCH_ROWS)
-        start = [] if is_typed else list(self._inspected(next(rest, []), ("text",)))
+        start = [] if is_typed else next(rest, [])
+        self._inspect(start, ("text",))
         table.rows = lambda: chain(start, chain.from_iterable(rest))
         self.layout.columns = ["text"]
         self.has_problems = self.is_surveyed = False
         self.has_remarks |= is_typed and self.remarks is not None
         self.inputs.append((table, ("text",)))
 
-    def _inspected(self, rows: Iterable[Row], text: tuple[str, ...]) -> Iterator[Row]:
-        """Pass the rows on, and find out which of the optional columns they need."""
-        for batch in _batches(rows, BATCH_ROWS):
-            texts = [text_of(row, text) for row in batch]
-            usable = [own for own, problem in texts if not problem]
-            self.has_problems |= len(usable) < len(texts)
-            if self.remarks and not self.has_remarks:
-                self.has_remarks = any(self.remarks(usable))
-            yield from batch
+    def _inspect(self, rows: list[Row], text: tuple[str, ...]) -> None:
+        """Find out which of the optional columns these rows need."""
+        texts = [text_of(row, text) for row in rows]
+        usable = [own for own, problem in texts if not problem]
+        self.has_problems |= len(usable) < len(texts)
+        if self.remarks and not self.has_remarks:
+            self.has_remarks = any(self.remarks(usable))
 
     def add_new_columns(self, examples: Mapping[str, Any]) -> None:
         """An input column with a new column's name is kept under another."""
@@ -158,16 +158,15 @@ class _Job:
         layout.arrow_types = self._with_new_names(layout.arrow_types)
         layout.columns = [self.renamed.get(n, n) for n in layout.columns] + self.new_columns
         for name, values in probe.items():
-            layout.observe(name, examples.get(name, values[0]))
+            layout.observe(name, [examples.get(name, values[0])])
 
     def run(self, batch_rows: int) -> Iterator[Batch]:
         failures = 0
         for table, text in self.inputs:
             for rows in _batches(table.rows(), batch_rows):
                 texts, problems = zip(*(text_of(row, text) for row in rows), strict=True)
-                for row, problem in zip(rows, problems, strict=True):
-                    failures += bool(problem)
-                    if problem and failures <= 3:
+                for row, problem in compress(zip(rows, problems, strict=True), problems):
+                    if (failures := failures + 1) <= 3:
                         self.notes.append(f"{table.where(row)} {problem}.")
                 if self.remarks and not (self.is_surveyed or self.has_remarks):
                     self._note_unmarked(table, rows, self.remarks(list(texts)), problems)
@@ -194,16 +193,15 @@ class _Job:
     def _predicted(self, rows: list[Row], texts: Sequence[str], problems: Sequence[str]) -> Batch:
         usable = [text for text, problem in zip(texts, problems, strict=True) if not problem]
         predicted = self._answers(usable) if usable else {}
-        answers = zip(*predicted.values(), strict=True)
         empty = dict.fromkeys(self.new_columns)
-        batch = []
-        for row, problem in zip(rows, problems, strict=True):
-            cells = self._with_new_names(row.cells) | empty
-            if not problem:
-                cells.update(zip(predicted, next(answers), strict=True))
-            elif self.has_problems:
+        batch = [self._with_new_names(row.cells) | empty for row in rows]
+        labelled = [cells for cells, problem in zip(batch, problems, strict=True) if not problem]
+        for name, values in predicted.items():
+            for cells, value in zip(labelled, values, strict=True):
+                cells[name] = value
+        if self.has_problems:
+            for row, cells, problem in compress(zip(rows, batch, problems, strict=True), problems):
                 cells[PROBLEM_COLUMN] = f"Row {row.number} {problem}."
-            batch.append(cells)
         return batch
 
     def _with_new_names(self, cells: dict[str, Any]) -> dict[str, Any]:

@@ -19,7 +19,8 @@ UNKNOWN = "no known words"
 _CHANCE = 0.002  # matches that hashing alone would give more often than this are no evidence
 _OPENING = 60  # characters that settle most texts, at little cost
 # Digits that are not part of a word. Beside an ideograph, they stand alone.
-_NUMBER = re.compile(r"(?<![\dA-Za-z\u00c0-\u0dff])\d+(?![\dA-Za-z\u00c0-\u0dff])")
+# Starting with the digit, not with the look back, lets the search skip ahead.
+_NUMBER = re.compile(r"\d(?<![\dA-Za-z\u00c0-\u0dff]\d)\d*(?![\dA-Za-z\u00c0-\u0dff])")
 
 Knows = Callable[[Sequence[str]], np.ndarray]
 
@@ -95,7 +96,8 @@ def _opening(text: str) -> str:
 
 
 def _is_blank(text: str) -> bool:
-    return all(c.isspace() or unicodedata.category(c) in ("Cc", "Cf") for c in text)
+    unseen = (c.isspace() or unicodedata.category(c) in ("Cc", "Cf") for c in text)
+    return not text[:1].isalnum() and all(unseen)
 
 
 def _words_of(text: str) -> str:

@@ -1,5 +1,6 @@
 """`wec predict`."""
 
+import gc
 from typing import Annotated
 
 from typer import Argument, Option
@@ -35,6 +36,7 @@ def predict(
     labeller = Labeller(read_model(uri))
     rule = labeller.rule(min_precision, top_k)
     reading = Reading(text=tuple(text or ()), encoding=encoding)
+    gc.set_threshold(100_000)  # a batch of rows is many objects, and none is part of a cycle
     notes = labeller.label_files(data, out, reading, rule, escape_formulas, protected=[uri])
     if rule.cutoff and min_precision:
         print_cutoff(rule.cutoff, min_precision, labeller.model.class_names)

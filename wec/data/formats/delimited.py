@@ -1,10 +1,13 @@
 """CSV and TSV."""
 
 import csv
+import math
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, compress, count
 from typing import BinaryIO
 
 from wec.data import limits
@@ -14,7 +17,7 @@ from wec.data.header import Record
 from wec.data.output import Batch, Layout
 from wec.data.sources import File
 from wec.data.table import Hints, Table
-from wec.data.values import as_text, encodable, is_number
+from wec.data.values import as_text, caseless, encodable, is_number
 from wec.errors import InputError
 
 DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
@@ -27,58 +30,102 @@ class Dialect:
     separator: str
     padded: bool = False  # a space follows every separator
     quoted: bool = True
+    # What the first rows are like, to tell stray quotes from a cell of several lines.
+    width: int = 0
+    label_column: int = 0
+    labels: frozenset[str] = frozenset()  # caseless; none if no column's values repeat
 
 
 def read(file: File, encoding: str, dialect: Dialect, hints: Hints) -> Table:
+    notes: list[str] = []
+
     def records() -> Iterator[Record]:
-        return parse(read_lines(file, encoding), dialect, file.name)
+        return parse(read_lines(file, encoding), dialect, file.name, notes)
 
-    return grid_table(file.name, records, hints, dialect.separator + " " * dialect.padded)
+    return grid_table(file.name, records, hints, dialect.separator + " " * dialect.padded, notes)
 
 
-def parse(lines: Iterable[str], dialect: Dialect, name: str) -> Iterator[Record]:
+def parse(
+    lines: Iterable[str], dialect: Dialect, name: str, notes: list[str] | None = None
+) -> Iterator[Record]:
     """A row with broken quoting spoils its own line. It never swallows the rows after it."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_CHARACTERS + 1))
+    rules = csv.reader(
+        (),
+        delimiter=dialect.separator,
+        skipinitialspace=dialect.padded,
+        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+        strict=True,
+    ).dialect
     source = iter(lines)
     again: deque[str] = deque()
-    taken: list[str] = []  # the lines of the row being read
     number = 0
+    doubtful: float = 2 if dialect.separator == "\t" else 3  # lines of one cell that look like rows
 
-    def feed() -> Iterator[str]:
-        size = 0
+    def feed(taken: list[str]) -> Iterator[str]:
+        """A row's first line, then as many more as the reader asks for."""
+        size = len(taken[0])
+        yield taken[0]
         while line := again.popleft() if again else next(source, ""):
-            size = size + len(line) if taken else len(line)
-            if size > limits.MAX_ROW_CHARACTERS:
+            if (size := size + len(line)) > limits.MAX_ROW_CHARACTERS:
                 raise InputError(
-                    f"Row {number + 1} of {name} is longer than the limit of "
+                    f"Row {number} of {name} is longer than the limit of "
                     f"{limits.MAX_ROW_CHARACTERS:,} characters. Look for an unclosed quote."
                 )
             taken.append(line)
             yield line
 
-    while True:
-        reader = csv.reader(
-            feed(),
-            delimiter=dialect.separator,
-            skipinitialspace=dialect.padded,
-            quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
-            strict=True,
-        )
-        try:
-            for cells in reader:
-                number += 1
-                check_width(cells, number, name)
-                if number > 1 or not DECLARED_SEPARATOR.fullmatch(taken[0].rstrip("\r\n") + "\n"):
-                    yield Record(number, cells)
-                taken.clear()
-            return
-        except csv.Error:
-            number += 1
-            cells, problem = _misquoted(taken[0], dialect)
-            check_width(cells, number, name)
-            yield Record(number, cells, problem)
-            again.extendleft(reversed(taken[1:]))
-            taken.clear()
+    def read_quoted(taken: list[str]) -> tuple[list[str], str]:
+        nonlocal doubtful
+        with suppress(csv.Error):
+            cells = next(csv.reader(feed(taken), rules))
+            if len(taken) == 1 and len(cells) >= dialect.width:
+                return cells, ""
+            rows = _whole_rows(taken, dialect)
+            if not _are_swallowed(rows, cells, dialect):
+                if notes is not None and len(rows) >= doubtful:
+                    doubtful = math.inf  # one note is enough
+                    notes.append(
+                        f"Row {number} of {name} has a quoted cell of {len(taken):,} lines that "
+                        "look like rows. It was read as one text. Check its quotes."
+                    )
+                return cells, ""
+        again.extendleft(reversed(taken[1:]))
+        return _misquoted(taken[0], dialect)
+
+    while line := again.popleft() if again else next(source, ""):
+        number += 1
+        if number == 1 and DECLARED_SEPARATOR.fullmatch(line.rstrip("\r\n") + "\n"):
+            continue
+        if '"' in line or dialect.padded:
+            cells, problem = read_quoted([line])
+        else:  # several times faster than the csv module
+            bare = line.rstrip("\r\n")
+            cells, problem = bare.split(dialect.separator) if bare else [], ""
+        check_width(cells, number, name)
+        yield Record(number, cells, problem)
+
+
+def _whole_rows(lines: list[str], dialect: Dialect) -> list[list[str]]:
+    """The lines that have a cell for each column if quotes are ignored, provided that most do."""
+    in_prose = dialect.separator != "\t" and not dialect.padded  # there, a space follows a comma
+    separator = re.compile(re.escape(dialect.separator) + "(?! )" * in_prose)
+    split = [separator.split(line.rstrip("\r\n")) for line in lines if line.strip()]
+    rows = [cells for cells in split if len(cells) == dialect.width > 1]
+    return rows if 2 * len(rows) > len(split) else []
+
+
+def _are_swallowed(rows: list[list[str]], cells: list[str], dialect: Dialect) -> bool:
+    """Whether two stray quotes made one row, `cells`, of these. Their labels give them away."""
+    is_tsv = dialect.separator == "\t"
+    if not (rows and dialect.labels):
+        return is_tsv and bool(rows)  # hardly any text has the same tabs in most of its lines
+    column = dialect.label_column
+    known = dialect.labels | set(map(caseless, cells[column : column + 1])) - {""}
+    labels = [label for row in rows if (label := caseless(row[column])) in known]
+    if not is_tsv and len(labels) < 3 and any(map(is_number, labels)):
+        return False  # a line of a text may well end in 4,5
+    return 2 * len(labels) > len(rows)
 
 
 def _misquoted(line: str, dialect: Dialect) -> tuple[list[str], str]:
@@ -97,27 +144,25 @@ def _misquoted(line: str, dialect: Dialect) -> tuple[list[str], str]:
 
 
 def write(stream: BinaryIO, layout: Layout, batches: Iterable[Batch], separator: str = ",") -> None:
+    """Quotes as the csv module does, which takes as long to write a text as a model to label it."""
     to_terminal = stream.isatty()
 
-    def cell(value: object) -> str:
-        text = as_text(value)
-        if layout.escape_formulas and _FORMULA.match(text) and not is_number(text):
-            text = "'" + text
-        return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text) if to_terminal else text
+    def cells(batch: Batch, name: str) -> list[str]:
+        texts = [as_text(row.get(name)) for row in batch]
+        if layout.escape_formulas:
+            for at in compress(count(), map(_FORMULA.match, texts)):
+                texts[at] = texts[at] if is_number(texts[at]) else "'" + texts[at]
+        if to_terminal:
+            texts = [_CONTROL.sub(lambda found: repr(found[0])[1:-1], text) for text in texts]
+        return [
+            '"' + text.replace('"', '""') + '"'
+            if separator in text or '"' in text or "\n" in text or "\r" in text
+            else text
+            for text in texts
+        ]
 
-    def write_rows(rows: Iterable[Iterable[object]]) -> None:
-        lines = _Lines()
-        csv.writer(lines, delimiter=separator).writerows(map(cell, row) for row in rows)
-        stream.write(encodable("".join(lines)).encode())
+    for batch in chain([[{name: name for name in layout.columns}]], filter(None, batches)):
+        rows = zip(*(cells(batch, name) for name in layout.columns), strict=True)
+        lines = [line or '""' for line in map(separator.join, rows)]
+        stream.write(encodable("\n".join([*lines, ""])).encode())
         stream.flush()
-
-    write_rows([layout.columns])
-    for batch in batches:
-        write_rows(map(row.get, layout.columns) for row in batch)
-
-
-class _Lines(list[str]):
-    """Ends rows with LF. Asked for that itself, the csv module would leave a lone CR unquoted."""
-
-    def write(self, line: str) -> None:
-        self.append(line.removesuffix("\r\n") + "\n")

@@ -3,11 +3,13 @@
 import csv
 import io
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
+from statistics import multimode
 
 from wec.data.formats.delimited import DECLARED_SEPARATOR, Dialect, parse
 from wec.data.grid import top_records
-from wec.data.header import count_known_names, extent, is_sure_name
+from wec.data.header import Record, count_known_names, extent, is_sure_name, profile_of
 from wec.data.sources import File
 from wec.data.table import Hints
 
@@ -59,14 +61,27 @@ def _may_be_header(place: int, cells: list[str]) -> bool:
 
 def _refined(separator: str, lines: list[str], name: str) -> Dialect:
     whole = [line for line in lines[:-1] or lines if line.strip()]  # the last may be cut short
+    dialect = Dialect(separator)
     if separator == "\t":
         # Database dumps quote nothing, so that a text may start with a quote of its own.
         has_stray_quotes = any(not _is_well_quoted(line, separator) for line in whole)
-        is_even = len({line.count(separator) for line in whole}) == 1
-        return Dialect(separator, quoted=not (has_stray_quotes and is_even))
-    rows = _first_cells(whole, separator, name)
-    seconds = [cells[1] for cells in rows if extent(cells) > 1]
-    return Dialect(separator, padded=bool(seconds) and all(c.startswith(" ") for c in seconds))
+        if has_stray_quotes and len({line.count(separator) for line in whole}) == 1:
+            return replace(dialect, quoted=False)
+    else:
+        rows = _first_cells(whole, separator, name)
+        seconds = [cells[1] for cells in rows if extent(cells) > 1]
+        dialect = replace(dialect, padded=bool(seconds) and all(c[:1] == " " for c in seconds))
+    return _with_shape(dialect, top_records(parse(lines, dialect, name)))
+
+
+def _with_shape(dialect: Dialect, records: list[Record]) -> Dialect:
+    """Adds the usual number of cells, and the fullest column whose values repeat as labels do."""
+    width = max(multimode(len(record.cells) for record in records), default=0)
+    profiles = {column: profile_of(records, column) for column in range(width)}
+    sizes = {column: own.size for column, own in profiles.items() if own.is_categorical}
+    column = max(sizes, key=sizes.__getitem__, default=0)
+    labels = frozenset(profiles[column].counts if sizes else ())
+    return replace(dialect, width=width, label_column=column, labels=labels)
 
 
 def _is_well_quoted(line: str, separator: str) -> bool:

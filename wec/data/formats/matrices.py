@@ -7,7 +7,7 @@ from itertools import chain, repeat
 
 from wec.data import term_counts
 from wec.data.decoding import name_encoding, read_lines
-from wec.data.sources import File
+from wec.data.sources import File, unpacked_name
 from wec.data.table import Hints, Row, Table
 from wec.errors import InputError
 
@@ -34,8 +34,8 @@ def is_svmlight(head: str, suffix: str) -> bool:
 
 def class_file(file: File) -> File | None:
     """CLUTO keeps the labels of NAME.mat in NAME.mat.rclass."""
-    for ending in (".rclass", ".rclass.gz"):
-        path, name = (each.removesuffix(".gz") + ending for each in (file.path, file.name))
+    for ending in (".rclass", ".rclass.gz", ".rclass.zst"):
+        path, name = (unpacked_name(each) + ending for each in (file.path, file.name))
         if file.suffix == ".mat" and file.filesystem.isfile(path):
             return replace(file, path=path, name=name)
     return None

@@ -2,9 +2,11 @@
 
 import datetime
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -40,7 +42,7 @@ def read(file: File) -> Table:
             for batch in parquet.iter_batches(_ROWS_AT_ONCE, use_threads=False):
                 size += batch.nbytes  # repeated values are stored once, so the metadata says less
                 file.check_size(size)
-                for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                for cells in zip(*map(_values, batch.columns), strict=True):
                     number += 1
                     yield Row(number, dict(zip(columns, cells, strict=True)))
 
@@ -49,11 +51,60 @@ def read(file: File) -> Table:
     )
 
 
+@dataclass(frozen=True)
+class _Ticks:
+    """A time that `datetime` cannot hold. Arrow takes it back as a number, and others as text."""
+
+    count: int
+    kind: pa.DataType
+
+    def __index__(self) -> int:
+        return self.count
+
+    def __str__(self) -> str:
+        unit: Any = getattr(self.kind, "unit", "D" if self.kind == pa.date32() else "ms")
+        if pa.types.is_duration(self.kind):
+            return f"{self.count} {unit}"
+        text = str(np.datetime64(self.count, unit))
+        if pa.types.is_time(self.kind):
+            return text.partition("T")[2]
+        return text + "+00:00" * bool(getattr(self.kind, "tz", None))
+
+
+def _values(column: pa.Array) -> list[Any]:
+    if "[ns" not in str(column.type):  # Arrow drops or refuses nanoseconds, at any depth
+        with suppress(OverflowError, ValueError):
+            return column.to_pylist()
+    return list(map(_value, column))
+
+
+def _value(scalar: pa.Scalar) -> Any:
+    if not scalar.is_valid:
+        return None
+    if isinstance(scalar, pa.StructScalar):
+        return {name: _value(field) for name, field in scalar.items()}
+    if isinstance(scalar, pa.MapScalar):
+        return [(_value(pair[0]), _value(pair[1])) for pair in scalar.values]
+    if isinstance(scalar, pa.ListScalar):
+        return _values(scalar.values)
+    if isinstance(scalar, pa.DictionaryScalar):
+        return _value(scalar.value)
+    if not pa.types.is_temporal(scalar.type):
+        return scalar.as_py()
+    if getattr(scalar.type, "unit", None) != "ns" or scalar.value % 1000 == 0:
+        with suppress(OverflowError, ValueError):
+            return scalar.as_py()
+    return _Ticks(scalar.value, scalar.type)
+
+
 @contextmanager
 def _opened(file: File) -> Iterator[pq.ParquetFile]:
     with file.open() as stream:
         try:
-            yield pq.ParquetFile(stream, buffer_size=MEBIBYTE, pre_buffer=False)
+            # As nanoseconds, Spark's timestamps would wrap around after the year 2262.
+            yield pq.ParquetFile(
+                stream, buffer_size=MEBIBYTE, pre_buffer=False, coerce_int96_timestamp_unit="us"
+            )
         except (pa.ArrowException, UnicodeError, OSError) as error:
             if isinstance(error, OSError) and not is_local(file.filesystem):
                 raise  # Arrow reports damage and network faults alike
