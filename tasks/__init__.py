@@ -2,6 +2,9 @@
 
 import os
 
+from wec.store.proxies import bypass_proxy_for_loopback
+
 # Prefect reads these as it is imported.
 os.environ["DO_NOT_TRACK"] = "1"
 os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
+bypass_proxy_for_loopback()

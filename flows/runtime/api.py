@@ -1,21 +1,32 @@
 """The Prefect API of a run: the user's, or a private server that lasts as long as it is used."""
 
 import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 import certifi
 import httpx
 from prefect.settings import get_current_settings, temporary_settings
-lazy from prefect import get_client
-lazy from prefect.events.worker import EventsWorker
-lazy from prefect.logging.handlers import APILogWorker
+lazy from prefect import Flow, get_client
+lazy from prefect.client.schemas.filters import TaskRunFilter
+lazy from prefect.client.schemas.objects import FlowRun
+lazy from prefect.flow_engine import run_flow
+lazy from prefect.states import Crashed
 
-from flows.runtime.local_server import STOP_SECONDS, local_server
-from wec.errors import WecError
+from flows.runtime.local_server import STOP_SECONDS, drop_head_start, local_server
+from flows.runtime.prefect_internals import send_pending_records
+from wec.errors import StepError, WecError
 from wec.store.credentials import redacted
+from wec.store.proxies import bypass_proxy_for_loopback
+
+_UNFINISHED = ["PENDING", "RUNNING", "SCHEDULED"]
+_RECORDING_SECONDS = 1.3  # the server writes task states once a second
 
 
 @contextmanager
@@ -37,15 +48,48 @@ def prefect_api(
             url, password = stack.enter_context(local_server(home, port, meanwhile))
             settings = {"api.url": url, "api.auth_string": password, "api.key": None}
         assert url
+        drop_head_start()
+        bypass_proxy_for_loopback(url)
         if local_workers and url.startswith("http://"):
             settings["api.ssl_cert_file"] = stack.enter_context(_one_certificate())
         stack.enter_context(temporary_settings(settings))
         check_api()
-        stack.callback(_send_pending_records)
+        stack.callback(send_pending_records, STOP_SECONDS)
         try:
             yield is_private
         except httpx.HTTPError as error:
             raise _api_fault(error) from error
+
+
+def run_to_final_state(flow: Flow[..., Any], parameters: dict[str, Any]) -> Any:
+    """Call a flow. Prefect misses an interruption that comes as a run begins or ends."""
+
+    def create() -> FlowRun:
+        with get_client(sync_client=True) as client:
+            return client.create_flow_run(flow, parameters=flow.serialize_parameters(parameters))
+
+    with ThreadPoolExecutor(1) as thread:  # where no signal can lose the run's id
+        created = thread.submit(copy_context().run, create)
+        try:
+            return run_flow(flow, created.result(), parameters)
+        except BaseException as error:
+            if isinstance(error, StepError) or not isinstance(error, Exception):
+                with suppress(httpx.HTTPError):
+                    _end_what_is_left(created.result().id)
+            raise
+
+
+def _end_what_is_left(run: UUID) -> None:
+    """Tasks that were still running are abandoned, and would show as Running for ever."""
+    send_pending_records(STOP_SECONDS)
+    message = "The command stopped before this had finished."
+    with get_client(sync_client=True) as client:
+        if not ((state := client.read_flow_run(run).state) and state.is_final()):
+            client.set_flow_run_state(run, Crashed(message=message), force=True)
+        time.sleep(_RECORDING_SECONDS)
+        left = {"flow_run_id": {"any_": [run]}, "state": {"type": {"any_": _UNFINISHED}}}
+        for task in client.read_task_runs(task_run_filter=TaskRunFilter.model_validate(left)):
+            client.set_task_run_state(task.id, Crashed(message=message), force=True)
 
 
 def check_api() -> None:
@@ -67,15 +111,9 @@ def _api_fault(error: httpx.HTTPError) -> WecError:
 
 @contextmanager
 def _one_certificate() -> Iterator[str]:
-    """Each task loads the CA bundle, even for plain HTTP. A short one halves a task's cost."""
+    """Each of Prefect's clients loads the CA bundle, even for plain HTTP. A short one is quick."""
     end = "-----END CERTIFICATE-----\n"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "one.pem")
         path.write_text(certifi.contents().partition(end)[0] + end)
         yield str(path)
-
-
-def _send_pending_records() -> None:
-    """Task states and logs travel in the background, and the server is about to stop."""
-    EventsWorker.drain_all(timeout=STOP_SECONDS)
-    APILogWorker.drain_all(timeout=STOP_SECONDS)

@@ -9,25 +9,17 @@ from uuid import uuid4
 
 from prefect import Task
 from prefect.client.schemas.objects import State
-from prefect.context import SettingsContext, get_settings_context
 from prefect.states import Crashed
 lazy from distributed import Client, Future
 
 from wec.errors import WecError
 from wec.store.store import Store
-lazy from flows.runtime.local_cluster import local_client
-lazy from flows.runtime.remote_cluster import remote_client
+lazy from flows.runtime.local_cluster import local_client, submit_locally
+lazy from flows.runtime.remote_cluster import remote_client, submit_remotely
 
 GPU = "GPU"
 _LOOK_SECONDS = 5
 _ABSENCE_SECONDS = 300  # long enough for a worker to be replaced
-
-
-class _WholeSettings(SettingsContext):
-    """Sends Prefect's settings as they are. Rebuilding them is half of a task's overhead."""
-
-    def serialize(self, include_secrets: bool = True) -> dict[str, Any]:
-        return {"profile": self.profile, "settings": self.settings}
 
 
 class Cluster(ExitStack):
@@ -50,16 +42,10 @@ class Cluster(ExitStack):
         self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any], gpu: bool
     ) -> Future:
         gpu = gpu and self._has_worker(gpu=True)
-        current = get_settings_context()
-        with _WholeSettings(profile=current.profile, settings=current.settings):
-            future = self._client.submit(
-                task,
-                key=f"{task.name}-{uuid4().hex}",  # or Dask would hash the whole Prefect context
-                resources={GPU: 1} if gpu else None,
-                parameters=parameters,
-                wait_for=after,
-                return_type="state",
-            )
+        submit = submit_remotely if self._address else submit_locally
+        key = f"{task.name}-{uuid4().hex}"  # or Dask would hash the whole Prefect context
+        resources = {GPU: 1} if gpu else None
+        future = submit(self._client, task, parameters, after, key=key, resources=resources)
         if gpu:
             self._on_gpu.add(future)
         future.add_done_callback(self._finished.put)

@@ -1,5 +1,6 @@
 """Starts the Prefect server of a store, or joins the lasting one that is already running."""
 
+import json
 import os
 import secrets
 import shutil
@@ -9,11 +10,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
+lazy from filelock import FileLock
 
-from flows.runtime import database, server
+from flows.runtime import server
 from wec.errors import WecError
-from wec.store.store import disk_is_full, private_folder
+lazy from flows.runtime import database
+lazy from wec.store.store import disk_is_full, private_folder
 
 PASSWORD = "password"
 STOP_SECONDS = 15
@@ -35,6 +37,37 @@ _BRIEF_SETTINGS = {
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
     "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",  # it would import Dask
 }
+_spare: list[subprocess.Popen[str]] = []
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Start a server's process now, as its start is the longest wait. Unused, it writes nothing."""
+    _spare.append(_spawn())
+    try:
+        yield
+    finally:
+        drop_head_start()
+
+
+def drop_head_start() -> None:
+    while _spare:
+        with _spare.pop() as process:
+            process.kill()
+
+
+def _spawn() -> subprocess.Popen[str]:
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
+    path = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", server.__name__],
+        env=environment | {"PYTHONPATH": os.pathsep.join(path)},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        start_new_session=True,  # it must outlive Ctrl-C, to record how the run ended
+    )
 
 
 @contextmanager
@@ -49,6 +82,7 @@ def local_server(
         with FileLock(home / server.STARTING):
             password = _password(home)
             if is_joining := server.is_held(home / server.SERVING):
+                drop_head_start()
                 url = (home / server.ADDRESS).read_text()
             else:
                 url = stack.enter_context(_started(home, port, password, meanwhile))
@@ -80,27 +114,21 @@ def _password(home: Path) -> str:
 def _started(
     home: Path, port: int | None, password: str, meanwhile: Callable[[], object]
 ) -> Iterator[str]:
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
-    environment |= _SETTINGS | (_BRIEF_SETTINGS if port is None else {})
-    environment |= {"PREFECT_HOME": str(home), "PREFECT_SERVER_API_AUTH_STRING": password}
-    log, is_new = home / "server.log", not database.exists(home)
+    settings = _SETTINGS | (_BRIEF_SETTINGS if port is None else {})
+    settings["PREFECT_HOME"] = str(home.absolute())
+    settings["PREFECT_SERVER_API_AUTH_STRING"] = password
+    is_new = not database.exists(home)
     is_built_here = is_new and not database.start_from_empty(home)
-    with log.open("a") as errors:
-        process = subprocess.Popen(
-            [sys.executable, "-P", server.__file__, *([] if port is None else [str(port)])],
-            cwd=home,
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            text=True,
-            start_new_session=True,  # it must outlive Ctrl-C, to record how the run ended
-        )
+    if database.is_up_to_date(home):
+        settings["PREFECT_SERVER_DATABASE_MIGRATE_ON_START"] = "false"
+    process = _spare.pop() if _spare else _spawn()
     assert process.stdin and process.stdout
     try:
+        with suppress(BrokenPipeError):
+            print(json.dumps({"settings": settings, "port": port}), file=process.stdin, flush=True)
         meanwhile()
         if not (url := process.stdout.readline().strip()):
-            raise WecError(f"The local Prefect server did not start. See {log}.")
+            raise WecError(f"The local Prefect server did not start. See {home / server.LOG}.")
         if is_built_here:
             database.keep_as_empty(home)
     except BaseException:

@@ -4,18 +4,21 @@ import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
-from distributed import Client, WorkerPlugin
+from distributed import Client, Future, WorkerPlugin
+from prefect import Task
 from prefect.context import SettingsContext, get_settings_context
-from prefect.events.worker import EventsWorker
 from prefect.settings import get_current_settings
 from prefect_dask.client import PrefectDaskClient
 from threadpoolctl import threadpool_limits
 
 from flows.runtime.api import check_api
+from flows.runtime.prefect_internals import send_pending_records, wait_for_pending_states
 from tasks.provenance import library_versions
 from wec.errors import InputError, WecError
+from wec.store.proxies import bypass_proxy_for_loopback
 from wec.store.store import Store
 
 _CONNECT_SECONDS = 10
@@ -32,9 +35,25 @@ class _OneThread(WorkerPlugin):
     idempotent = True
 
     def setup(self, worker: object) -> None:
-        import scipy.linalg  # noqa: F401 (its BLAS must be loaded before it can be limited)
-
+        import_module("scipy.linalg")  # its BLAS must be loaded before it can be limited
         threadpool_limits(1, "blas")
+
+
+class _WholeSettings(SettingsContext):
+    """Sends Prefect's settings as they are. Rebuilding them is half of a task's overhead."""
+
+    def serialize(self, include_secrets: bool = True) -> dict[str, Any]:
+        return {"profile": self.profile, "settings": self.settings}
+
+
+def submit_remotely(
+    client: Client, task: Task[..., Any], parameters: Any, after: list[Any], **options: Any
+) -> Future:
+    current = get_settings_context()
+    with _WholeSettings(profile=current.profile, settings=current.settings):
+        return client.submit(
+            task, parameters=parameters, wait_for=after, return_type="state", **options
+        )
 
 
 @contextmanager
@@ -58,8 +77,9 @@ def remote_client(address: str, store: Store, lease: str) -> Iterator[Client]:
                 raise WecError(f"The worker {worker} is not ready. {fault}")
         client.register_plugin(_OneThread())
         yield client
-        with suppress(OSError):
-            client.run(_in_thread, _send_records, context, timeout=_SEND_SECONDS, on_error="ignore")
+        with suppress(OSError):  # a private server is about to stop
+            options: dict[str, Any] = {"timeout": _SEND_SECONDS, "on_error": "ignore"}
+            client.run(_in_thread, wait_for_pending_states, context, **options)
 
 
 def _check_versions(client: Client) -> None:
@@ -93,13 +113,9 @@ def _check_reach(store: Store, lease: str) -> None:
     global _last_api
     if not replace(store, patient=False).has(lease):
         raise WecError(f"It does not see the store {store.root}. Use a shared one, such as s3://.")
+    bypass_proxy_for_loopback(get_current_settings().api.url or "")
     check_api()
     # A process sends all its task states to the first API that it was given, until told to stop.
     if _last_api != (api := get_current_settings().api.url):
         _last_api = api
-        EventsWorker.drain_all(timeout=0)
-
-
-def _send_records() -> None:
-    """Task states travel in the background, and a private server is about to stop."""
-    EventsWorker.instance().wait_until_empty()
+        send_pending_records(timeout=0)

@@ -1,26 +1,32 @@
-"""A Prefect server on a loopback port, run as a script in its home folder.
+"""A Prefect server on a loopback port, as a process of its own.
 
-It prints its address when it is ready. It stops once its standard input has closed and no other
-command uses it, so it never outlives its users, however they end.
+It loads its libraries, reads its orders as one line of JSON, and prints its address when it is
+ready. It stops once its standard input has closed and no other command uses it, so it never
+outlives its users, however they end.
 """
 
-import asyncio
 import gc
+import json
 import os
 import socket
 import sys
 import threading
 import time
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 lazy import uvicorn
+lazy from filelock import FileLock, Timeout
 lazy from prefect.server.api.server import create_app
-lazy from prefect.server.utilities.messaging.memory import Topic
+
+lazy from flows.runtime.prefect_internals import build_routes_on_demand, dependable
 
 # A lasting server holds SERVING and writes ADDRESS. Each of its users holds a lock in USERS.
 ADDRESS, SERVING, STARTING, USERS = "address", "serving.lock", "start.lock", "users"
+LOG = "server.log"
+# Prefect reads its settings as it is imported. The libraries that it builds on need not wait.
+_LIBRARIES = "sqlalchemy.orm sqlalchemy.dialects.postgresql fastapi docket uvicorn httpx asyncpg"
 
 
 def is_held(lock: Path) -> bool:
@@ -35,12 +41,26 @@ def has_users(home: Path) -> bool:
     return any(map(is_held, (home / USERS).glob("*.lock")))
 
 
+def _main() -> None:
+    gc.disable()  # the imports make a million lasting objects, and no garbage
+    for library in _LIBRARIES.split():
+        with suppress(ImportError):
+            import_module(library)
+    if line := sys.stdin.readline():
+        orders = json.loads(line)
+        os.environ.update(orders["settings"])
+        os.chdir(os.environ["PREFECT_HOME"])
+        with Path(LOG).open("a") as log:
+            os.dup2(log.fileno(), sys.stderr.fileno())
+        _serve(orders["port"])
+
+
 def _serve(port: int | None) -> None:
     """With a port it is lasting: it has the UI, runs schedules and takes other users."""
-    gc.disable()  # these imports make a million lasting objects, and no garbage
-
     serving = FileLock(SERVING, thread_local=False)
     listener = _listen(port or 0)
+    # Connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/api"
 
     class Server(uvicorn.Server):
@@ -54,10 +74,6 @@ def _serve(port: int | None) -> None:
             with suppress(BrokenPipeError):
                 print(address, flush=True)
 
-        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            await _events_recorded()
-            await super().shutdown(sockets)
-
     def stop_when_unused() -> None:
         sys.stdin.read()
         while not server.started:  # stopping in mid-migration would ruin the database
@@ -69,10 +85,16 @@ def _serve(port: int | None) -> None:
             time.sleep(0.2)
         server.should_exit = True
 
-    app = create_app(ephemeral=port is None)
-    server = Server(
-        uvicorn.Config(app, log_level="error", lifespan="on", timeout_graceful_shutdown=5)
+    if port is None:
+        build_routes_on_demand()
+    config = uvicorn.Config(
+        dependable(create_app(ephemeral=port is None)),
+        log_level="error",
+        lifespan="on",
+        timeout_graceful_shutdown=5,
+        ws_per_message_deflate=False,
     )
+    server = Server(config)
     threading.Thread(target=stop_when_unused, daemon=True).start()
     server.run([listener])
 
@@ -83,19 +105,6 @@ def _listen(port: int) -> socket.socket:
     return socket.create_server(("127.0.0.1", 0))
 
 
-async def _events_recorded() -> None:
-    """Prefect's shutdown drops the task states that still wait in its queues."""
-
-    quiet = 0
-    with suppress(AttributeError):  # another release may keep them elsewhere
-        for _ in range(200):
-            waiting = any(each._queue.qsize() for each in Topic.by_name("events")._subscriptions)
-            quiet = 0 if waiting else quiet + 1
-            if quiet == 3:
-                return
-            await asyncio.sleep(0.03)
-
-
 if __name__ == "__main__":
-    _serve(int(sys.argv[1]) if sys.argv[1:] else None)
+    _main()
     os._exit(0)  # everything is saved, and unloading Prefect's modules takes a second

@@ -28,7 +28,12 @@ register_learner("sleeper", Sleeper())
 """
 
 
-def test_it_trains_beside_a_users_own_flows_and_tasks(tickets_csv, tmp_path):
+def test_it_trains_beside_a_users_own_flows_and_proxy(
+    tickets_csv, tmp_path, new_listener, monkeypatch
+):
+    proxy = new_listener()
+    for name in ("HTTP_PROXY", "https_proxy", "ALL_PROXY"):
+        monkeypatch.setenv(name, proxy.url)
     (tmp_path / "flows").mkdir()
     for name in ("flows/__init__.py", "tasks.py"):
         (tmp_path / name).write_text("raise SystemExit('the wrong module')")
@@ -47,6 +52,7 @@ def test_it_trains_beside_a_users_own_flows_and_tasks(tickets_csv, tmp_path):
     with closing(sqlite3.connect(tmp_path / ".wec" / "prefect" / "prefect.db")) as database:
         states = database.execute("select state_name, count(*) from task_run group by 1").fetchall()
     assert states == [("Completed", json.loads(run.stdout)["tasks_run"])]
+    assert not proxy.heard
 
 
 def test_it_listens_on_loopback_alone_and_ctrl_c_stops_everything(

@@ -60,8 +60,10 @@ class Server:
 
     def __init__(self, project, scripts):
         self._project, self._scripts = project, scripts
-        lines = (project / ".wec/prefect/env").read_text().splitlines()
-        self.env = dict(line.removeprefix("export ").split("=", 1) for line in lines)
+        sourced = subprocess.check_output(
+            ["sh", "-uc", ". .wec/prefect/env; exec /usr/bin/env"], cwd=project, env={}, text=True
+        )
+        self.env = dict(line.split("=", 1) for line in sourced.splitlines())
         self.url = self.env["PREFECT_API_URL"]
         self.login = tuple(self.env["PREFECT_API_AUTH_STRING"].split(":"))
 
@@ -79,18 +81,20 @@ class Server:
         done = subprocess.run(command, cwd=self._project, env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 
-    def prefect(self, *arguments):
-        self.python("-m", "prefect", "--no-prompt", *arguments)
+    def prefect(self, *arguments, **env):
+        self.python("-m", "prefect", "--no-prompt", *arguments, **env)
 
 
 def test_a_schedule_fires_and_can_be_rerun_with_other_parameters(
-    scripts, project, write_tickets, background, until
+    scripts, project, write_tickets, background, until, new_listener
 ):
+    proxy = new_listener()
+    proxied = {"HTTP_PROXY": proxy.url}
     write_tickets("d.csv", slice(200))
     (project / "nightly.yaml").write_text("data: d.csv\nmembers: nb:tf\nfolds: 2\nschedule: 5s\n")
     history = History(Store.at(str(project / ".wec")), "nightly")
     command = [scripts / "wec", "schedule", "nightly.yaml", "--port", 0, "--limit", 1]
-    with background(command, project, QUICK) as serving:
+    with background(command, project, QUICK | proxied) as serving:
         until(lambda: "Serving train/nightly" in serving.output() or serving.poll() is not None)
         assert serving.poll() is None, serving.output()
         server = Server(project, scripts)
@@ -108,7 +112,7 @@ def test_a_schedule_fires_and_can_be_rerun_with_other_parameters(
         )
         write_tickets("other.csv")
         other = ["-p", "data=other.csv", "-p", "preset=paper", "--flow-run-name", "rerun"]
-        server.prefect("deployment", "run", "train/nightly", *other)
+        server.prefect("deployment", "run", "train/nightly", *other, **proxied)
         until(lambda: server.finished(name={"any_": ["rerun"]}))
         runs = server.finished()
         assert {run["state_name"] for run in runs} == {"Completed"}, serving.output()
@@ -123,7 +127,7 @@ def test_a_schedule_fires_and_can_be_rerun_with_other_parameters(
 
         family = psutil.Process(serving.pid).children(recursive=True)
         serving.send_signal(signal.SIGTERM)
-        serving.wait(60)
+        assert (serving.wait(60), proxy.heard) == (143, [])
         assert not psutil.wait_procs(family, 20)[1] and "Traceback" not in serving.output()
 
 
@@ -147,8 +151,8 @@ def test_stopped_and_failed_runs_end_at_once_and_the_ui_has_them(
         gate.waiting()
         family = psutil.Process(training.pid).children(recursive=True)
         training.send_signal(signal.SIGTERM)
-        assert training.wait(25) != 0  # Dask would wait 30 s for the fit
-        assert not psutil.wait_procs(family, 1)[1] and "Traceback" not in training.output()
+        assert training.wait(25) == 143  # Dask would wait 30 s for the fit
+        assert not psutil.wait_procs(family, 1)[1] and training.output() == ""
     gate.open()
     with background([*train, "--json"], project, gate.env) as training:
         assert training.wait(180) == 0, training.output()
@@ -161,6 +165,10 @@ def test_stopped_and_failed_runs_end_at_once_and_the_ui_has_them(
         assert "<html" in httpx.get(server.url.removesuffix("api")).text
         runs = {run["state_name"]: run["id"] for run in server.finished()}
         assert set(runs) == {"Crashed", "Completed"}
+        assert {t["state_type"] for t in server.ask("/task_runs/filter")} == {
+            "COMPLETED",
+            "CRASHED",
+        }
         tasks = server.ask("/task_runs/filter", flow_runs={"id": {"any_": [runs["Completed"]]}})
         expected = ["Cached"] * result["tasks_cached"] + ["Completed"] * result["tasks_run"]
         assert sorted(task["state_name"] for task in tasks) == expected
@@ -171,7 +179,7 @@ def test_stopped_and_failed_runs_end_at_once_and_the_ui_has_them(
         with background([*train, "--seed", 1], project, gate.env) as training:
             assert not gate.waiting().children()
             ui.send_signal(signal.SIGINT)
-            assert ui.wait(60) == 0
+            assert ui.wait(60) == 130
             (gate.folder / "broken").touch()
             gate.open()
             assert training.wait(60) == 1

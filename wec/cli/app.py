@@ -3,17 +3,20 @@
 import io
 import os
 import pkgutil
-import signal
 import sys
-import traceback
 from typing import Annotated, NoReturn
 
 import typer
 
 from wec.cli import commands
+from wec.cli.signals import StopSignals
 from wec.cli.terminal import print_notes
 from wec.errors import WecError
 from wec.model.release import __version__
+from wec.store.proxies import bypass_proxy_for_loopback
+lazy from flows.runtime.local_server import head_start
+
+_RUN_A_FLOW = {"audit", "batch", "benchmark", "train"}
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for name in (module.name for module in pkgutil.iter_modules(commands.__path__)):
@@ -32,31 +35,33 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
     """Turn a file of labelled texts into a classifier."""
+    if context.invoked_subcommand in _RUN_A_FLOW and not os.environ.get("PREFECT_API_URL"):
+        context.with_resource(head_start())
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as on Ctrl-C
+    signals = StopSignals()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label may be foreign to the locale
     try:
+        bypass_proxy_for_loopback()
         app(prog_name="wec")
-    except SystemExit as stop:
-        _leave(int(stop.code or 0))
-    except KeyboardInterrupt:
-        _leave(130)
-    except (WecError, OSError, MemoryError) as error:
+    except BaseException as error:
+        # A library may turn an interruption into an error of its own, or into a normal exit.
+        if number := signals.received():
+            _leave(128 + number)
+        if isinstance(error, SystemExit):
+            _leave(int(error.code or 0))
+        if not isinstance(error, WecError | OSError | MemoryError):
+            raise
         print_notes(f"Error: {_describe(error)}")
         _leave(1)
-    except Exception as error:
-        # A library that is interrupted as it loads may raise an error of its own that quotes ours.
-        if "KeyboardInterrupt" in "".join(traceback.format_exception(error, limit=0)):
-            _leave(130)
-        raise
 
 
 def _describe(error: Exception) -> str:

@@ -2,11 +2,12 @@
 
 import asyncio
 import re
+import signal
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule
 from prefect.deployments.runner import RunnerDeployment
@@ -26,6 +27,7 @@ ENTRYPOINTS = "wec.cli.entrypoints"
 
 _FLOWS: dict[str, tuple[Any, Any]] = {"train": (train, Run), "predict": (predict, BatchRun)}
 _INTERVAL = re.compile(r"(?:every )?([0-9]{1,6}) ?([smhd])")
+_ANCHOR = datetime(2024, 1, 1)  # a Monday
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
 
@@ -49,8 +51,9 @@ def serve(deployments: list[RunnerDeployment], limit: int, when_ready: Callable[
     for deployment in deployments:
         runner.add_deployment(deployment)
     when_ready()
-    with suppress(KeyboardInterrupt):
-        asyncio.run(runner.start())
+    if callable(signal.getsignal(signal.SIGINT)):
+        signal.signal(signal.SIGINT, runner.handle_sigterm)  # it ends the runs in progress
+    asyncio.run(runner.start())
 
 
 def _deployment(file: RunFile, stem: str, store: str | None) -> RunnerDeployment:
@@ -82,7 +85,10 @@ def _schedule(when: str, timezone: str | None) -> CronSchedule | IntervalSchedul
     try:
         if interval := _INTERVAL.fullmatch(when):
             period = timedelta(**{_UNITS[interval[2]]: int(interval[1])})
-            return IntervalSchedule(interval=period, timezone=timezone or "UTC")
+            schedule = IntervalSchedule(interval=period, timezone=timezone or "UTC")
+            # Prefect would count from now, and so each restart would move the runs.
+            schedule.anchor_date = _ANCHOR.replace(tzinfo=ZoneInfo(timezone or "UTC"))
+            return schedule
         return CronSchedule(cron=when, timezone=timezone or "UTC")
     except ValidationError as error:
         if error.errors()[0]["loc"] == ("timezone",):

@@ -1,25 +1,88 @@
 """Arguments and flags that several commands share."""
 
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-Model = Annotated[str, Argument(metavar="MODEL", help="A model file, NAME or NAME@VERSION.")]
-Store = Annotated[
-    str | None, Option("--store", metavar="URI", help="The store. Default: WEC_STORE, or .wec.")
+from wec.settings.presets import PRESETS
+
+
+def _flag(group: str, metavar: str | None, help: str, *names: str, **options: Any) -> Any:
+    return Option(*names, metavar=metavar, help=help, rich_help_panel=group, **options)
+
+
+# The groups that --help shows.
+reading = partial(_flag, "Reading the data")
+method = partial(_flag, "The method")
+output = partial(_flag, "Results")
+place = partial(_flag, "Where it runs")
+
+Model = Annotated[
+    str, Argument(metavar="MODEL", help="The model is a file, a NAME or a NAME@VERSION.")
+]
+LabelledData = Annotated[
+    list[str] | None, Argument(help="Read labelled texts from these files, folders or globs.")
+]
+Config = Annotated[
+    str | None,
+    Option(metavar="RUN.yaml", help="Read the settings from this run file. Flags override it."),
+]
+
+Test = Annotated[
+    list[str] | None, reading("FILE", "Score the model on this labelled file. You may repeat it.")
 ]
 Text = Annotated[
     list[str] | None,
-    Option("--text", metavar="COL", help="Text column, by name or position. May be repeated."),
+    reading(
+        "COL", "Read texts from this column, by name or position. You may repeat it.", "--text"
+    ),
 ]
-Label = Annotated[str | None, Option("--label", metavar="COL", help="Label column.")]
-Id = Annotated[str | None, Option("--id", metavar="COL", help="The last row of each id wins.")]
+Label = Annotated[str | None, reading("COL", "Read labels from this column.", "--label")]
+Id = Annotated[
+    str | None, reading("COL", "Keep only the last row of each id in this column.", "--id")
+]
+Group = Annotated[
+    str | None, reading("COL", "Keep rows with the same value in this column in one fold.")
+]
+Time = Annotated[
+    str | None, reading("COL", "Order the rows by this column, and score only the newest ones.")
+]
 LabelMap = Annotated[
-    str | None, Option(metavar="FILE", help="A table that renames, merges or retires classes.")
+    str | None, reading("FILE", "Rename, merge or retire classes as this table says.")
 ]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="Text encoding, such as cp1252.")]
+Encoding = Annotated[str | None, reading("NAME", "Read files in this encoding, such as cp1252.")]
+
+Preset = Annotated[
+    str | None, method("NAME", f"Choose one of {', '.join(PRESETS)}. The default is fast.")
+]
+Members = Annotated[
+    str | None,
+    method("LIST", "Use these members in place of the preset's, such as svm:tfidf,nb:tf."),
+]
+Folds = Annotated[int | None, method("N", "Use N folds in place of the preset's number.")]
+Seed = Annotated[int | None, method("N", "Seed all random choices. The default is 0.")]
+Metric = Annotated[
+    str | None, method("NAME", "Optimise accuracy (the default), macro_f1 or balanced_accuracy.")
+]
+TimeLimit = Annotated[
+    str | None, method("TIME", "Skip members that would not finish in this time, such as 10m.")
+]
+
+OUT = "--out", "-o"
+WRITE_TABLE = "Write to this .csv, .tsv, .jsonl, .json, .parquet or .xlsx file."
 EscapeFormulas = Annotated[
-    bool, Option(help="In CSV, put ' before text that a spreadsheet would run.")
+    bool, output(None, "In CSV, put ' before text that a spreadsheet would run as a formula.")
 ]
-Config = Annotated[str | None, Option(metavar="RUN.yaml", help="A run file. Flags override it.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Json = Annotated[bool, output(None, "Print the result as one JSON object.", "--json")]
+
+Store = Annotated[
+    str | None, place("URI", "Use this store. The default is WEC_STORE, or else .wec.", "--store")
+]
+Cluster = Annotated[
+    str | None,
+    place("ADDRESS", "Use this Dask scheduler. The default is WEC_CLUSTER, or else this machine."),
+]
+Port = Annotated[
+    int, place("N", "Run the local server on this port, or on a free one.", min=0, max=65535)
+]

@@ -35,6 +35,10 @@ def test_a_second_store_gets_the_first_ones_tables_and_none_of_its_runs(cache, t
     assert database.start_from_empty(two)
     assert {file.name for file in two.iterdir()} == {"prefect.db", "prefect.db.bak"}
     assert schema(two) == schema(one) != set()
+    assert database.is_up_to_date(two)
+    with closing(sqlite3.connect(one / "prefect.db")) as opened, opened:
+        opened.execute("update alembic_version set version_num = 'earlier'")
+    assert not database.is_up_to_date(one)
     assert flows_after_adding("other", two) == ["other"]
 
 

@@ -3,41 +3,36 @@
 import json
 from typing import Annotated
 
-from typer import Argument, Option
-
-from wec.cli import flags, places
+from wec.cli import flags
 from wec.cli.terminal import print_notes
-lazy from wec.cli.session import run_flow
+lazy from wec.cli.orchestration import run_flow
 lazy from wec.data.values import counted
 lazy from wec.settings.run_file import flags_over, read_run_file
 lazy from wec.trust.audit_run import AuditRun
 
 
 def audit(
-    out: Annotated[
-        str,
-        Option("--out", "-o", metavar="FILE", help=".csv, .tsv, .jsonl, .json, .parquet or .xlsx."),
-    ],
-    data: Annotated[list[str] | None, Argument(help="Labelled files, folders or globs.")] = None,
+    out: Annotated[str, flags.output("FILE", flags.WRITE_TABLE, *flags.OUT)],
+    data: flags.LabelledData = None,
     all_rows: Annotated[
-        bool | None, Option("--all", help="List every row, not just the doubted ones.")
+        bool | None, flags.output(None, "List every row, and not only the doubted ones.", "--all")
     ] = None,
     text: flags.Text = None,
     label: flags.Label = None,
     id: flags.Id = None,
-    group: Annotated[str | None, Option(metavar="COL", help="Keep each group in one fold.")] = None,
-    time: Annotated[str | None, Option(metavar="COL", help="Judge only the newest rows.")] = None,
+    group: flags.Group = None,
+    time: flags.Time = None,
     label_map: flags.LabelMap = None,
     encoding: flags.Encoding = None,
-    preset: Annotated[str | None, Option(metavar="NAME", help="As in train.")] = None,
-    members: Annotated[str | None, Option(metavar="LIST", help="As in train.")] = None,
-    folds: Annotated[int | None, Option(metavar="N", help="As in train.")] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="As in train.")] = None,
-    metric: Annotated[str | None, Option(metavar="NAME", help="As in train.")] = None,
-    time_limit: Annotated[str | None, Option(metavar="TIME", help="As in train.")] = None,
+    preset: flags.Preset = None,
+    members: flags.Members = None,
+    folds: flags.Folds = None,
+    seed: flags.Seed = None,
+    metric: flags.Metric = None,
+    time_limit: flags.TimeLimit = None,
     escape_formulas: flags.EscapeFormulas = True,
     store: flags.Store = None,
-    cluster: places.Cluster = None,
+    cluster: flags.Cluster = None,
     config: flags.Config = None,
     as_json: flags.Json = False,
 ) -> None:

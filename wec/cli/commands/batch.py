@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wec.cli import flags, places
+from wec.cli import flags
 from wec.cli.terminal import print_notes
-lazy from wec.cli.session import run_flow
+lazy from wec.cli.orchestration import run_flow
 lazy from wec.settings.batch_run import BatchRun
 lazy from wec.settings.run_file import flags_over
 lazy from wec.versions.references import resolve
@@ -23,7 +23,7 @@ def batch(
         int | None, Option(metavar="N", help="Most rows a task. Default: 20,000.")
     ] = None,
     store: flags.Store = None,
-    cluster: places.Cluster = None,
+    cluster: flags.Cluster = None,
     as_json: flags.Json = False,
 ) -> None:
     """Label large files in shards on Dask, resuming earlier work, and report drift."""

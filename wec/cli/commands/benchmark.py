@@ -3,49 +3,50 @@
 import json
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from wec.cli import flags, places
+from wec.cli import flags
+from wec.cli.flags import method, output, reading
 from wec.cli.terminal import print_notes, print_table, printable
 lazy from wec.benchmark.run import BenchmarkRun
-lazy from wec.cli.session import run_flow
+lazy from wec.cli.orchestration import run_flow
 lazy from wec.settings.run_file import flags_over, read_run_file
 
 
 def benchmark(
-    paper: Annotated[str, Argument(metavar="PAPER", help="wec or bagging-rs.")],
-    data: Annotated[str | None, Option(metavar="DIR", help="The folder of the data sets.")] = None,
+    paper: Annotated[str, Argument(metavar="PAPER", help="Choose wec or bagging-rs.")],
+    data: Annotated[str | None, reading("DIR", "Read the data sets from this folder.")] = None,
     sets: Annotated[
-        str | None, Option(metavar="LIST", help="Their names. Default: the paper's, or else all.")
+        str | None, reading("LIST", "Use these sets. The default is the paper's, or else all.")
     ] = None,
     fetch: Annotated[
-        bool | None, Option("--fetch", help="Download the paper's sets that DIR lacks.")
-    ] = None,
-    out: Annotated[
-        str | None, Option("--out", "-o", metavar="DIR", help="Default: benchmark-PAPER.")
+        bool | None, reading(None, "Download the paper's sets that DIR lacks.", "--fetch")
     ] = None,
     text: flags.Text = None,
     label: flags.Label = None,
     members: Annotated[
-        str | None, Option(metavar="LIST", help="Members to compare. Default: the paper's.")
+        str | None, method("LIST", "Compare these members in place of the paper's.")
     ] = None,
-    preset: Annotated[str | None, Option(metavar="NAME", help="The ensemble's preset.")] = None,
-    deep: Annotated[bool | None, Option("--deep", help="wec: add BERT and ULMFiT.")] = None,
+    preset: Annotated[str | None, method("NAME", "Build the ensemble with this preset.")] = None,
+    deep: Annotated[bool | None, method(None, "For wec, add BERT and ULMFiT.", "--deep")] = None,
     splits: Annotated[
-        int | None, Option(metavar="N", help="Folds of the cross-validation. Default: 4.")
+        int | None, method("N", "Cross-validate with N folds. The default is 4.")
     ] = None,
     repeats: Annotated[
-        int | None, Option(metavar="N", help="bagging-rs: cross-validations. Default: 5.")
+        int | None, method("N", "For bagging-rs, cross-validate N times. The default is 5.")
     ] = None,
     sizes: Annotated[
-        str | None, Option(metavar="LIST", help="bagging-rs: feature sizes, such as 100,1000.")
+        str | None, method("LIST", "For bagging-rs, try these feature sizes, such as 100,1000.")
     ] = None,
     rates: Annotated[
-        str | None, Option(metavar="LIST", help="bagging-rs: subspace rates, such as 0.5,0.7.")
+        str | None, method("LIST", "For bagging-rs, try these subspace rates, such as 0.5,0.7.")
     ] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="Default: 0.")] = None,
+    seed: flags.Seed = None,
+    out: Annotated[
+        str | None, output("DIR", "Write here. The default is benchmark-PAPER.", *flags.OUT)
+    ] = None,
     store: flags.Store = None,
-    cluster: places.Cluster = None,
+    cluster: flags.Cluster = None,
     config: flags.Config = None,
     as_json: flags.Json = False,
 ) -> None:

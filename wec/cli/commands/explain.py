@@ -23,8 +23,10 @@ lazy from wec.versions.references import resolve
 
 def explain(
     model_path: flags.Model,
-    text: Annotated[str, Argument(metavar="TEXT", help="The text; - reads it from stdin.")],
-    top: Annotated[int, Option(metavar="N", help="The most words to show on each side.")] = 10,
+    text: Annotated[
+        str, Argument(metavar="TEXT", help="Explain this text. Give - to read it from stdin.")
+    ],
+    top: Annotated[int, Option(metavar="N", help="Show up to N words on each side.")] = 10,
     store: flags.Store = None,
     as_json: flags.Json = False,
 ) -> None:

@@ -5,19 +5,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from wec.cli import flags, places
+from wec.cli import flags
 from wec.cli.terminal import print_notes
 lazy from wec.cli.deployments import deployments_of, serve
-lazy from wec.cli.session import lasting_api
+lazy from wec.cli.orchestration import lasting_api
 
 
 def schedule(
-    run_files: Annotated[list[str], Argument(metavar="RUN.yaml...", help="Run files.")],
+    run_files: Annotated[list[str], Argument(metavar="RUN.yaml...", help="Serve these run files.")],
     store: flags.Store = None,
-    port: places.Port = 4200,
-    limit: Annotated[int, Option(min=1, metavar="N", help="Most runs at once.")] = 2,
+    port: flags.Port = 4200,
+    limit: Annotated[int, Option(min=1, metavar="N", help="Run at most N flows at once.")] = 2,
 ) -> None:
-    """Serve a Prefect deployment for each run file, until stopped."""
+    """Serve a Prefect deployment for each run file, until you stop it."""
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "error")
 
     deployments = deployments_of(run_files, store)

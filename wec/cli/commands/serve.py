@@ -15,16 +15,22 @@ lazy from wec.service.watcher import Watcher
 def serve(
     model_path: flags.Model,
     host: Annotated[
-        str, Option(metavar="ADDRESS", help="Any but loopback needs a token.")
+        str, Option(metavar="ADDRESS", help="Listen here. Only loopback works without a token.")
     ] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = 8000,
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help="Listen on this port. 0 picks a free one.")
+    ] = 8000,
     token: Annotated[
         str | None,
-        Option(envvar="WEC_TOKEN", metavar="SECRET", help="The bearer token that clients send."),
+        Option(
+            envvar="WEC_TOKEN", metavar="SECRET", help="Require this bearer token from clients."
+        ),
     ] = None,
-    max_bytes: Annotated[int, Option(metavar="N", min=1, help="The largest request.")] = 2**20,
+    max_bytes: Annotated[
+        int, Option(metavar="N", min=1, help="Refuse requests of more than N bytes.")
+    ] = 2**20,
     poll: Annotated[
-        float, Option(metavar="SECONDS", min=0.01, help="How often to look for a new version.")
+        float, Option(metavar="SECONDS", min=0.01, help="Look for a new version this often.")
     ] = 2.0,
     store: flags.Store = None,
 ) -> None:

@@ -3,56 +3,45 @@
 import json
 from typing import Annotated, Any
 
-from typer import Argument, Option
-
-from wec.cli import flags, places
+from wec.cli import flags
 from wec.cli.scores import print_leaderboard
 from wec.cli.terminal import print_notes, printable
-from wec.settings.presets import PRESETS
-lazy from wec.cli.session import run_flow
+lazy from wec.cli.orchestration import run_flow
 lazy from wec.settings.run import Run, changed
 lazy from wec.settings.run_file import flags_over, read_run_file
 lazy from wec.training.preflight import check_run
 
+_PROMOTE = (
+    "Let the version become current if it passes the checks. "
+    "By default, it may do so only if its settings match the current version's."
+)
+
 
 def train(
-    data: Annotated[list[str] | None, Argument(help="Labelled files, folders or globs.")] = None,
-    test: Annotated[
-        list[str] | None, Option(metavar="FILE", help="Labelled file to score the model on.")
-    ] = None,
+    data: flags.LabelledData = None,
+    test: flags.Test = None,
     text: flags.Text = None,
     label: flags.Label = None,
     id: flags.Id = None,
-    group: Annotated[str | None, Option(metavar="COL", help="Keep each group in one fold.")] = None,
-    time: Annotated[str | None, Option(metavar="COL", help="Score on the newest rows.")] = None,
+    group: flags.Group = None,
+    time: flags.Time = None,
     label_map: flags.LabelMap = None,
     encoding: flags.Encoding = None,
-    preset: Annotated[
-        str | None, Option(metavar="NAME", help=f"{', '.join(PRESETS)}. Default: fast.")
-    ] = None,
-    members: Annotated[
-        str | None, Option(metavar="LIST", help="Such as svm:tfidf,nb:tf. Default: the preset's.")
-    ] = None,
-    folds: Annotated[int | None, Option(metavar="N", help="Default: the preset's.")] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="Default: 0.")] = None,
-    metric: Annotated[
-        str | None, Option(metavar="NAME", help="accuracy (default), macro_f1, balanced_accuracy.")
-    ] = None,
-    time_limit: Annotated[
-        str | None, Option(metavar="TIME", help="Such as 10m. Members that do not fit are skipped.")
-    ] = None,
+    preset: flags.Preset = None,
+    members: flags.Members = None,
+    folds: flags.Folds = None,
+    seed: flags.Seed = None,
+    metric: flags.Metric = None,
+    time_limit: flags.TimeLimit = None,
     out: Annotated[
-        str | None, Option("--out", "-o", metavar="MODEL.wec", help="Write a copy of the model.")
+        str | None, flags.output("MODEL.wec", "Write a copy of the model here.", *flags.OUT)
     ] = None,
     name: Annotated[
-        str | None, Option("--name", metavar="NAME", help="Keep the model as a version of NAME.")
+        str | None, flags.output("NAME", "Keep the model as a version of NAME.", "--name")
     ] = None,
-    promote: Annotated[
-        bool | None,
-        Option(help="Let the version become current. Default: unless its settings are others."),
-    ] = None,
+    promote: Annotated[bool | None, flags.output(None, _PROMOTE)] = None,
     store: flags.Store = None,
-    cluster: places.Cluster = None,
+    cluster: flags.Cluster = None,
     config: flags.Config = None,
     as_json: flags.Json = False,
 ) -> None:

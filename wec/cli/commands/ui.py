@@ -1,20 +1,19 @@
 """`wec ui`."""
 
 import time
-from contextlib import suppress
 from typing import Annotated
 lazy import webbrowser
 
 from typer import Option
 
-from wec.cli import flags, places
+from wec.cli import flags
 from wec.cli.terminal import print_notes
-lazy from wec.cli.session import lasting_api
+lazy from wec.cli.orchestration import lasting_api
 
 
 def ui(
     store: flags.Store = None,
-    port: places.Port = 4200,
+    port: flags.Port = 4200,
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Open the Prefect UI, with the earlier runs in it."""
@@ -22,6 +21,5 @@ def ui(
         print_notes("Press Ctrl-C to stop." if is_private else f"The Prefect UI is at {page}")
         if browser:
             webbrowser.open(page)
-        with suppress(KeyboardInterrupt):
-            while is_private:
-                time.sleep(60)
+        while is_private:
+            time.sleep(60)

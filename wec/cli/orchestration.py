@@ -16,9 +16,10 @@ from typing import Any
 lazy from prefect.settings import get_current_settings
 
 from wec.cli.terminal import print_notes, progress_bar
+from wec.store.proxies import LOOPBACK
 from wec.store.store import DEFAULT_STORE, Store, default_store
 lazy from flows.reporting.progress import on_progress
-lazy from flows.runtime.api import prefect_api
+lazy from flows.runtime.api import prefect_api, run_to_final_state
 lazy from flows.runtime.local_server import PASSWORD
 
 
@@ -39,7 +40,7 @@ def run_flow(name: str, parameters: dict[str, Any], store: str, cluster: str | N
             gc.freeze()
             gc.enable()
             on_progress.set(report)
-            return flow(**parameters)
+            return run_to_final_state(flow, parameters)
 
 
 @contextmanager
@@ -67,7 +68,11 @@ def prefect_home(store_uri: str) -> Path:
 def _explain_login(home: Path, url: str, password: str) -> None:
     script = home / "env"
     script.touch(0o600)
-    script.write_text(f"export PREFECT_API_URL={url}\nexport PREFECT_API_AUTH_STRING={password}\n")
+    exempt = "${no_proxy:-${NO_PROXY:-}}"
+    script.write_text(
+        f"export PREFECT_API_URL={url}\nexport PREFECT_API_AUTH_STRING={password}\n"
+        f'[ "{exempt}" = "*" ] || export no_proxy="{",".join(LOOPBACK)},{exempt}"\n'
+    )
     # Anything but a terminal may be a log.
     print_notes(f"Its password is {password if sys.stderr.isatty() else f'in {home / PASSWORD}'}")
     print_notes(f"For the `prefect` command, first run: . {shlex.quote(str(script))}")

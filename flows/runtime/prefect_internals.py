@@ -1,0 +1,87 @@
+"""Every use of Prefect that its documentation does not promise. Tests fail if one of them moves."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+lazy from fastapi import FastAPI
+lazy from prefect.events.worker import EventsWorker
+lazy from prefect.logging.handlers import APILogWorker
+lazy from prefect.server.utilities.messaging.memory import Topic
+lazy from prefect.server.utilities.server import PrefectRouter
+lazy from starlette.routing import compile_path
+
+type Channel = Callable[..., Awaitable[Any]]
+type App = Callable[[dict[str, Any], Channel, Channel], Awaitable[None]]
+
+
+def send_pending_records(timeout: float) -> None:
+    """Task states and logs travel in the background. Send them now, and close the connections."""
+    EventsWorker.drain_all(timeout=timeout)
+    APILogWorker.drain_all(timeout=timeout)
+
+
+def wait_for_pending_states() -> None:
+    """This leaves the connection open for other runs."""
+    EventsWorker.instance().wait_until_empty()
+
+
+def build_routes_on_demand() -> None:
+    """Building the server's routes takes a third of its start, and a run uses few of them.
+
+    Call this before the server is imported.
+    """
+    waiting: dict[int, tuple[PrefectRouter, str, list[str], Callable[[], None]]] = {}
+    places: dict[object, int] = {}
+    add, call = PrefectRouter.add_api_route, FastAPI.__call__
+
+    def postpone(router: PrefectRouter, path: str, endpoint: Any, **options: Any) -> None:
+        build = partial(add, router, path, endpoint, **options)
+        waiting[len(waiting)] = router, path, options["methods"], build
+        places[endpoint] = len(waiting)
+
+    async def answer(app: FastAPI, scope: Any, receive: Channel, send: Channel) -> None:
+        wanted = scope.get("path", "").removeprefix("/api")
+        for place, (router, path, methods, build) in list(waiting.items()):
+            is_near = scope.get("method") in methods and wanted.startswith(router.prefix)
+            if is_near and compile_path(router.prefix + path)[0].match(wanted):
+                del waiting[place]
+                build()
+                # The first route that matches is taken, so they keep Prefect's order.
+                router.routes.sort(key=lambda route: places.get(route.endpoint, 0))  # type: ignore[attr-defined]
+        await call(app, scope, receive, send)
+
+    PrefectRouter.add_api_route = postpone  # type: ignore[method-assign, assignment]
+    FastAPI.__call__ = answer  # type: ignore[method-assign, assignment]
+
+
+def dependable(app: App) -> App:
+    """The server's app. It records all events before it stops, and has clients retry promptly."""
+    last_refusal = 0.0
+
+    async def wrapped(scope: dict[str, Any], receive: Channel, send: Channel) -> None:
+        async def receiving() -> Any:
+            message = await receive()
+            if message["type"] == "lifespan.shutdown":  # which drops what waits in the queues
+                deadline = time.monotonic() + 10
+                while queued_events() and time.monotonic() < deadline:
+                    await asyncio.sleep(0.01)
+            return message
+
+        async def sending(message: dict[str, Any]) -> None:
+            nonlocal last_refusal
+            # When two writes meet in SQLite, one is refused, and its client would wait 2 seconds.
+            if message.get("status") == 503 and time.monotonic() - last_refusal > 1:
+                last_refusal = time.monotonic()
+                message["headers"] = [*message["headers"], (b"retry-after", b"0.1")]
+            await send(message)
+
+        await app(scope, receiving, sending)
+
+    return wrapped
+
+
+def queued_events() -> int:
+    return sum(each._queue.qsize() for each in Topic.by_name("events")._subscriptions)
