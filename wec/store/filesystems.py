@@ -12,12 +12,14 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from wec.errors import InputError
+from wec.store.proxies import bypass_proxy_for_loopback
 
 
 def locate(uri: str) -> tuple[fsspec.AbstractFileSystem, str]:
     """The file system of a path or URI, and the path within it."""
     if "://" not in uri:
         return LocalFileSystem(), LocalFileSystem._strip_protocol(uri)
+    bypass_proxy_for_loopback()
     try:
         # A cached listing would hide what other processes have written.
         return fsspec.core.url_to_fs(uri, use_listings_cache=False)
