@@ -4,7 +4,6 @@ copy the model -> label (a task for each shard) -> write the rows with their lab
 """
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Any
 
 from prefect import flow, get_run_logger
@@ -18,7 +17,8 @@ from wec.model.file import file_digest, read_model
 from wec.model.model import Model
 from wec.prediction.labelling import Labeller
 from wec.prediction.rows import label_rows
-from wec.prediction.shards import Predictions, Replay, text_shards
+from wec.prediction.rule import Predictions
+from wec.prediction.shards import Replay, text_shards
 from wec.settings.batch_run import BatchRun
 from wec.store.store import Store
 from wec.training.runner import Given, Step
@@ -35,15 +35,14 @@ from wec.versions.references import resolve
 @takes_fields_of(BatchRun, "model", "data", "out")
 def predict(model: str, data: list[str] | str, out: str, **parameters: Any) -> dict[str, Any]:
     """Label large files in shards, and report drift from the training data."""
-    out = str(out).replace("{date}", f"{datetime.now(UTC):%Y-%m-%d}")
-    run = BatchRun.of({"model": model, "data": data, "out": out, **parameters})
+    run = BatchRun.of({"model": model, "data": data, "out": str(out), **parameters})
     uri = resolve(run.model, run.store)  # once, so that one version labels every row
-    run.check(uri)
+    out = run.check(uri)
     with FlowRunner(Store.open(run.store), run.cluster) as runner:
-        return runner.complete(lambda: _predict(runner, run, uri))
+        return runner.complete(lambda: _predict(runner, run, uri, out))
 
 
-def _predict(runner: FlowRunner, run: BatchRun, uri: str) -> dict[str, Any]:
+def _predict(runner: FlowRunner, run: BatchRun, uri: str, out: str) -> dict[str, Any]:
     model = read_model(uri)
     copy = Step(copy_model, "copy the model", in_process=True, uri=uri, content=file_digest(uri))
     steps: list[Step[dict[str, Any]]] = []
@@ -62,12 +61,14 @@ def _predict(runner: FlowRunner, run: BatchRun, uri: str) -> dict[str, Any]:
             yield shard["checksums"], shard["columns"]
 
     replay = Replay(Labeller(model).label([""]), labelled())
-    notes = label_rows(run.data, run.out, replay, run.reading, model.columns, protected=[uri])
-    moved = _report_drift(run, model, tally, notes)
-    return {"out": run.out, "model": uri, "rows": tally.rows, "drift": moved, "notes": notes}
+    out, notes = run.write(
+        out, lambda to: label_rows(run.data, to, replay, run.reading, model.columns)
+    )
+    moved = _report_drift(run, out, model, tally, notes)
+    return {"out": out, "model": uri, "rows": tally.rows, "drift": moved, "notes": notes}
 
 
-def _report_drift(run: BatchRun, model: Model, now: Tally, notes: list[str]) -> list[str]:
+def _report_drift(run: BatchRun, out: str, model: Model, now: Tally, notes: list[str]) -> list[str]:
     if not now.rows:
         return []
     if "tally" not in model.training:
@@ -85,7 +86,7 @@ def _report_drift(run: BatchRun, model: Model, now: Tally, notes: list[str]) -> 
     )
     moved = drift(training, now, model.class_names)
     title = "The predictions have drifted" if moved else "No drift"
-    artifacts.show_text("drift", title, [*moved, f"Labelled rows: {run.out}"])
+    artifacts.show_text("drift", title, [*moved, f"Labelled rows: {out}"])
     if moved:
         get_run_logger().warning(" ".join(moved))
         events.emit("data.drifted", run.model, " ".join(moved))

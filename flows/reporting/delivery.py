@@ -1,7 +1,6 @@
 """What a finished training run leaves for people: files, and artifacts in the Prefect UI."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from flows.reporting import artifacts
@@ -11,6 +10,7 @@ from wec.model.file import write_model
 from wec.model.model import Model
 from wec.report.page import write_report
 from wec.store.retries import with_retries
+from wec.training.preflight import report_beside
 
 
 def show_run(model: Model, result: dict[str, Any], corpus: Corpus, validation: Validation) -> None:
@@ -26,9 +26,8 @@ def deliver(model: Model, result: dict[str, Any], out: str | None) -> dict[str, 
     places = [result["stored_model"]]
     if out:
         with_retries(partial(write_model, model, out))
-        if "://" in out or (Path(out).expanduser().is_file() and not out.startswith("/dev/")):
-            places.append(out)
-    reports = [place.removesuffix(".wec") + ".report.html" for place in places]
+        places += [out] if report_beside(out) else []
+    reports = list(filter(None, map(report_beside, places)))
     for report in reports:
         with_retries(partial(write_report, model, report, result.get("test")))
     lines = [f"Model: {place}" for place in places] + [f"Report: {reports[-1]}"]

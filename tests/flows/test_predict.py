@@ -39,6 +39,7 @@ def test_a_prefix_is_labelled_in_order_and_resumes(store, write_tickets, tickets
     second = predict(*arguments, store=store, shard_rows=100)
     assert (second["rows"], second["tasks_run"], second["tasks_cached"]) == (425, 3, 3)
     rows = rows_of(second["out"])
+    assert len(rows_of(first["out"])) == 250
     assert "{" not in second["out"] and [row["label"] for row in rows] == tickets[1]
     assert [row["prediction"] for row in rows] == load(second["model"]).predict(tickets[0]).tolist()
 

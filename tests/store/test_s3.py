@@ -1,10 +1,14 @@
+from pathlib import Path
+
 import fsspec
 import pytest
 import s3fs
 from botocore.exceptions import EndpointConnectionError
 from moto.server import ThreadedMotoServer
 
+from wec.data.destination import write_beside_earlier
 from wec.data.options import Reading
+from wec.data.output_checks import check_output
 from wec.data.training_set import content_digest, read_corpus
 from wec.errors import InputError
 from wec.prediction.rows import label_rows
@@ -56,6 +60,22 @@ def test_predictions(s3, echo):
     assert s3.cat("tickets/out.csv") == b"text,prediction,confidence\nhi,<hi>,0.5\n"
     with pytest.raises(InputError, match="would overwrite"):
         label_rows([source], source, echo, Reading(), None)
+
+
+def test_an_output_is_tried_without_a_trace(s3):
+    check_output("s3://tickets/tried/m.wec", [])
+    assert not s3.exists("tickets/tried") and not s3.list_multipart_uploads("tickets")
+    with pytest.raises(InputError, match="bucket does not exist"):
+        check_output("s3://absent/m.wec", [])
+
+
+def test_earlier_results_are_kept(s3):
+    def keep(text):
+        return write_beside_earlier("s3://tickets/day.csv", lambda to: Path(to).write_text(text))[0]
+
+    names = [keep(text).rpartition("/")[2] for text in "abab"]
+    assert names == ["day.csv", "day-2.csv"] * 2
+    assert s3.cat("tickets/day.csv") == b"a"
 
 
 def test_a_failed_write_leaves_no_object(s3):

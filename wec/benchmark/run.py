@@ -8,12 +8,14 @@ from pydantic import BeforeValidator, Field
 from wec.benchmark import published
 from wec.benchmark.sets import DataSet, find_sets
 from wec.data.options import Reading
+from wec.data.output_checks import check_output, input_files
 from wec.ensemble.members import Member
 from wec.errors import InputError
 from wec.settings.method import Settings, split_at_commas
 from wec.settings.run import Places, Several
 from wec.training.planning import plan_members
 
+_RESULTS = ("table-*.csv", "t-test.csv", "figure-*.png", "report.md")
 _COMMAS = BeforeValidator(split_at_commas)
 Names = Annotated[tuple[str, ...], _COMMAS]
 Sizes = Annotated[tuple[Annotated[int, Field(ge=1, lt=10**9)], ...], _COMMAS]
@@ -61,7 +63,7 @@ class BenchmarkRun(Places):
             for name, members in self._configurations.items()
         }
 
-    def check(self) -> list[DataSet]:
+    def check(self, run_file: str | None = None) -> list[DataSet]:
         """Checks that cost little. Returns the data sets."""
         if "://" in (self.data or "") + (self.out or ""):
             raise InputError("A benchmark's data and results are in local folders, not at a URI.")
@@ -81,6 +83,13 @@ class BenchmarkRun(Places):
                 raise InputError(
                     f"{self.folder} holds the set {data.name!r}. Give --out a folder of its own."
                 )
+        inputs = [
+            *input_files([at for data in found for at in (*data.train, *data.test)]),
+            run_file,
+        ]
+        earlier = [path for pattern in _RESULTS for path in self.folder.glob(pattern)]
+        for path in [self.folder / "scores.csv", *earlier]:
+            check_output(str(path), inputs)
         for settings in [self._compared, *self.ensembles.values()]:
             for member in plan_members(settings)[0]:
                 member.check_savable()

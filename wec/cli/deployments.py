@@ -17,6 +17,7 @@ from pydantic import ValidationError
 
 from flows.predict import predict
 from flows.train import train
+from wec.data.output_checks import check_not_an_input
 from wec.errors import InputError
 from wec.settings.batch_run import BatchRun
 from wec.settings.run import Run
@@ -37,6 +38,8 @@ def deployments_of(paths: list[str], store: str | None) -> list[RunnerDeployment
     for path in paths:
         file = parse_run_file(path)
         try:
+            if out := file.settings.get("out"):
+                check_not_an_input(str(out), paths)
             deployment = _deployment(file, Path(path).stem, store)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error

@@ -2,19 +2,22 @@
 
 import gzip
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
+from hashlib import file_digest
+from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO, cast
 lazy from compression import zstd
 
 from wec.data.formats import delimited, json_records
 from wec.data.output import Batch, Layout
-from wec.data.sources import File, format_suffix
+from wec.data.sources import format_suffix, unpacked_name
 from wec.errors import InputError
 from wec.store.atomic import atomic_write
-from wec.store.filesystems import is_local, locate
+from wec.store.filesystems import is_local, locate, open_binary
 lazy from wec.data.formats import excel, parquet
 
 Writer = Callable[[BinaryIO, Layout, Iterable[Batch]], None]
@@ -53,21 +56,39 @@ def write_rows(output: str, columns: Sequence[str], rows: Batch, *, escape_formu
         writer_for(output)(stream, layout, [rows] if rows else [])
 
 
-def check_replaceable(output: str, inputs: Iterable[File], protected: Iterable[str]) -> None:
+def write_beside_earlier[Result](output: str, write: Callable[[str], Result]) -> tuple[str, Result]:
+    """Have `write` make a file, and keep it as `output` without replacing any other.
+
+    Other content gets the first free name of NAME-2.csv, NAME-3.csv and so on. Content that is
+    there already is not kept twice. Returns the file's name, and what `write` returned.
+    """
+    ending = len(format_suffix(output)) + len(output) - len(unpacked_name(output))
+    stem, suffix = output[: len(output) - ending], output[len(output) - ending :]
     filesystem, path = locate(output)
-    is_here = is_local(filesystem)
-    if is_here and Path(path).is_dir():
-        raise InputError(f"The output {output} is a folder. Give the name of a file.")
-    kept = [(file.filesystem, file.path) for file in inputs] + list(map(locate, protected))
-    for other_filesystem, other in kept:
-        if is_here and is_local(other_filesystem):
-            is_same = Path(path).exists() and Path(other).exists() and Path(path).samefile(other)
-        else:
-            is_same = (filesystem.protocol, path) == (other_filesystem.protocol, other)
-        if is_same:
-            raise InputError(
-                f"The output {output} would overwrite the input or the model. Give another name."
-            )
+    beside = Path(path).parent if is_local(filesystem) else None  # so that it can be renamed
+    if beside:
+        beside.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(".part", ".", beside) as folder:
+        draft = Path(folder, f".draft{suffix}")
+        result = write(str(draft))
+        names = chain([output], (f"{stem}-{number}{suffix}" for number in count(2)))
+        return next(name for name in names if _keep_as(draft, name)), result
+
+
+def _keep_as(draft: Path, uri: str) -> bool:
+    """False if the name holds other content. Of two runs at once, only one can take a name."""
+    filesystem, path = locate(uri)
+    with suppress(FileExistsError):
+        if is_local(filesystem):
+            Path(path).touch(exist_ok=False)
+            return bool(draft.replace(path))
+        if not filesystem.exists(path):
+            filesystem.put_file(str(draft), path, mode="create")
+            return True
+    if filesystem.size(path) != draft.stat().st_size:
+        return False
+    with draft.open("rb") as new, open_binary(filesystem, path) as old:
+        return file_digest(new, "sha256").digest() == file_digest(old, "sha256").digest()
 
 
 @contextmanager

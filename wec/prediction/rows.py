@@ -9,12 +9,13 @@ from typing import Any
 from wec.data import limits
 from wec.data.columns import choose_text
 from wec.data.corpus import Columns
-from wec.data.destination import check_replaceable, open_output, writer_for
+from wec.data.destination import open_output, writer_for
 from wec.data.formats import lines
 from wec.data.options import Reading
 from wec.data.output import Batch, Layout
+from wec.data.output_checks import check_output, input_files
 from wec.data.reader import hints_from, open_table
-from wec.data.sources import File, Folder, files_of, find_sources
+from wec.data.sources import File, Folder, find_sources
 from wec.data.table import Row, Table, batches, size_of, text_of
 from wec.data.values import caseless, counted, listed, quoted
 from wec.errors import InputError
@@ -53,7 +54,8 @@ def label_rows(
         )
     found = [] if from_stdin else find_sources(sources, limits.MAX_STREAMED_BYTES)
     if output is not None:
-        check_replaceable(output, files_of(found), protected)
+        inputs: Sequence[File | str] = ["/dev/stdin"] if from_stdin else input_files(sources)
+        check_output(output, [*inputs, *protected])
 
     job = _Job(predict, Layout(escape_formulas=escape_formulas), remarks)
     is_typed = from_stdin and sys.stdin.isatty()

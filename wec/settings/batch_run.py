@@ -1,11 +1,13 @@
 """The settings of one run of batch scoring."""
 
+from collections.abc import Callable
+from datetime import UTC, datetime
+
 from pydantic import Field
 
-from wec.data.destination import check_replaceable, writer_for
-from wec.data.limits import MAX_STREAMED_BYTES
+from wec.data.destination import write_beside_earlier, writer_for
 from wec.data.options import Reading
-from wec.data.sources import files_of, find_sources
+from wec.data.output_checks import check_output, input_files
 from wec.settings.run import Places, Several
 
 
@@ -23,8 +25,18 @@ class BatchRun(Places):
     def reading(self) -> Reading:
         return Reading(text=self.text, encoding=self.encoding)
 
-    def check(self, model_uri: str) -> None:
-        """What can be refused before any work."""
-        writer_for(self.out)
-        inputs = files_of(find_sources(self.data, MAX_STREAMED_BYTES))
-        check_replaceable(self.out, inputs, [model_uri])
+    def check(self, model_uri: str) -> str:
+        """Refuse what can be refused before any work. Returns `out` with today's date filled in."""
+        out = self.out.replace("{date}", f"{datetime.now(UTC):%Y-%m-%d}")
+        writer_for(out)
+        check_output(out, [*input_files(self.data), model_uri, self.store])
+        return out
+
+    def write(self, out: str, write: Callable[[str], list[str]]) -> tuple[str, list[str]]:
+        """Have `write` make the file and give its notes. A dated file never replaces another."""
+        if "{date}" not in self.out:
+            return out, write(out)
+        name, notes = write_beside_earlier(out, write)
+        if name != out:
+            notes.append(f"{out} holds earlier results and was kept. These are in {name}.")
+        return name, notes

@@ -27,7 +27,7 @@ def atomic_write(uri: str) -> Iterator[BinaryIO]:
                 yield file
             with storage_faults(uri):
                 filesystem.put_file(str(draft), path)
-    elif _is_stream(Path(path)):
+    elif is_stream(Path(path)):
         with Path(path).open("ab") as file:
             yield file
     else:
@@ -35,7 +35,7 @@ def atomic_write(uri: str) -> Iterator[BinaryIO]:
             yield file
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     return str(path).startswith(_OPEN_DESCRIPTORS) or (path.exists() and not path.is_file())
 
 

@@ -14,6 +14,6 @@ class AuditRun(Run):
     all_rows: bool = Field(False, description="List every row, not just the doubted ones.")
     escape_formulas: bool = Field(True, description="In CSV, put ' before a formula.")
 
-    def check(self) -> None:
+    def check(self, run_file: str | None = None) -> None:
         writer_for(self.out)
-        check_run(self)
+        check_run(self, run_file, has_report=False)

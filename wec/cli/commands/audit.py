@@ -41,7 +41,7 @@ def audit(
 
     parameters = flags_over(read_run_file(config), given, AuditRun)
     run = AuditRun.of(parameters)
-    run.check()
+    run.check(config)
     parameters = run.model_dump(mode="json", include=set(parameters))
     result = run_flow("flows.audit:audit", parameters, run.store, run.cluster)
     print_notes(*result["notes"])

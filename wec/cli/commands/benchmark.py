@@ -55,7 +55,7 @@ def benchmark(
 
     parameters = flags_over(read_run_file(config), given, BenchmarkRun)
     run = BenchmarkRun.of(parameters)
-    run.check()
+    run.check(config)
     parameters = run.model_dump(mode="json", include=set(parameters))
     result = run_flow("flows.benchmark:benchmark", parameters, run.store, run.cluster)
     print_notes(*result["notes"])

@@ -11,7 +11,7 @@ from wec.cli.terminal import print_notes, print_table
 from wec.errors import InputError, WecError
 from wec.store.names import split_reference
 from wec.versions.references import resolve
-lazy from wec.data.destination import check_replaceable
+lazy from wec.data.output_checks import check_output
 lazy from wec.model.file import read_model, write_model
 lazy from wec.store.store import Store
 lazy from wec.versions.history import History, Promotion, Version, names
@@ -81,7 +81,7 @@ def export(
 ) -> None:
     """Write a stored model as one file that needs nothing else."""
     uri = resolve(model, store or context.obj)
-    check_replaceable(out, [], [uri])
+    check_output(out, [uri])
     write_model(read_model(uri), out)
 
 

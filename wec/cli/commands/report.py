@@ -7,11 +7,9 @@ from typer import Option
 from wec.cli import flags
 from wec.cli.terminal import print_notes
 from wec.errors import InputError
-lazy from wec.data import limits
-lazy from wec.data.destination import check_replaceable
 lazy from wec.data.labelled_batches import labelled_batches
 lazy from wec.data.options import Reading
-lazy from wec.data.sources import files_of, find_sources
+lazy from wec.data.output_checks import check_output, input_files
 lazy from wec.evaluation.scores import evaluate
 lazy from wec.model.file import read_model
 lazy from wec.report.mistakes import surest_mistakes
@@ -39,8 +37,7 @@ def report(
         raise InputError("A model holds no text to quote. Give --examples a file with --test.")
     uri = resolve(model_path, store)
     model = read_model(uri)
-    sources = find_sources(test, limits.MAX_STREAMED_BYTES) if test else []
-    check_replaceable(out, files_of(sources), [uri, label_map] if label_map else [uri])
+    check_output(out, [*input_files(test or [], label_map), uri])
     reading = Reading(text=tuple(text or ()), label=label, label_map=label_map, encoding=encoding)
     notes: list[str] = []
 

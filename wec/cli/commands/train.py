@@ -53,7 +53,7 @@ def train(
     if usual.get("name") and promote is None and changed(parameters, usual):
         parameters["promote"] = False
     run = Run.of(parameters)
-    check_run(run)
+    check_run(run, config)
     result = run_flow(
         "flows.train:train",
         run.model_dump(mode="json", include=set(parameters)),

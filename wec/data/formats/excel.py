@@ -31,6 +31,7 @@ from wec.errors import InputError
 MAX_ROWS = 1_048_576
 MAX_CELL_LENGTH = 32_767  # in UTF-16 units
 _EXACT_WHOLE_NUMBERS = 10**15
+_CREATED = datetime.datetime(2000, 1, 1)  # fixed, so that the same rows give the same bytes
 
 
 def read(file: File, hints: Hints) -> Table:
@@ -104,6 +105,7 @@ def write(stream: BinaryIO, layout: Layout, batches: Iterable[Batch]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         with xlsxwriter.Workbook(stream, options) as workbook:
+            workbook.set_properties({"created": _CREATED})
             sheet = workbook.add_worksheet("predictions")
             sheet.freeze_panes(1, 0)
             formats: dict[type, Any] = {
