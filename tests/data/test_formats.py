@@ -94,6 +94,14 @@ def test_the_first_accent_may_come_late(read, encoding):
     assert read(as_csv(rows).encode(encoding)).texts[-7:] == TEXTS
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("cp1251", "Привет, где моя посылка?"), ("cp932", "配送が遅れています")]
+)
+def test_one_foreign_row_among_many(read, encoding, text):
+    rows = [TABLE[0], [text, "b"], *[["plain words " * 50, "a"]] * 100]
+    assert read(as_csv(rows).encode(encoding)).texts[0] == text
+
+
 def test_the_encoding_option_wins(read):
     content = "text,label\nŁódź,a\n".encode("iso8859-2")
     assert read(content, encoding="iso8859-2").texts == ["Łódź"]

@@ -2,10 +2,11 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from typing import BinaryIO, TextIO
 
 import chardet
@@ -15,6 +16,8 @@ from wec.data.sources import File
 from wec.errors import InputError
 
 _BLOCK_BYTES = 100_000
+_MOST_BLOCKS = 10
+_LONG_ASCII = re.compile(rb"([\0-\x7f]{16})(?:[\0-\x7f]{16})+(?=[\0-\x7f]{16})")
 # Two are parts of larger code pages, and the others match the escapes in a terminal's log.
 _UNWANTED = ("euc_kr", "tis-620", "iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext")
 
@@ -29,12 +32,10 @@ def name_encoding(file: File) -> str | None:
 
 
 def _sample(stream: BinaryIO) -> bytes:
-    """The file's start, and its first accents however late they come."""
+    """The file's start and its first accents, however late. ASCII between them would drown them."""
     blocks = iter(partial(stream.read, _BLOCK_BYTES), b"")
-    start = next(blocks, b"")
-    if start.isascii():
-        return start + next(filterfalse(bytes.isascii, blocks), b"")
-    return start + next(blocks, b"")
+    chosen = [next(blocks, b""), *islice(filterfalse(bytes.isascii, blocks), _MOST_BLOCKS)]
+    return _LONG_ASCII.sub(rb"\1", b"".join(chosen))
 
 
 @contextmanager

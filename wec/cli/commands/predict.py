@@ -37,6 +37,8 @@ def predict(
     rule = labeller.rule(min_precision, top_k)
     reading = Reading(text=tuple(text or ()), encoding=encoding)
     gc.set_threshold(100_000)  # a batch of rows is many objects, and none is part of a cycle
+    # Once it has freed a large block, glibc reuses each batch's memory and faults far less.
+    bytes(30 * 2**20)
     notes = labeller.label_files(data, out, reading, rule, escape_formulas, protected=[uri])
     if rule.cutoff and min_precision:
         print_cutoff(rule.cutoff, min_precision, labeller.model.class_names)
