@@ -62,11 +62,11 @@ def prefect_api(
 
 
 def run_to_final_state(flow: Flow[..., Any], parameters: dict[str, Any]) -> Any:
-    """Call a flow. Prefect misses an interruption that comes as a run begins or ends."""
+    """Call a flow with JSON values. Prefect misses a signal as a run begins or ends."""
 
     def create() -> FlowRun:
         with get_client(sync_client=True) as client:
-            return client.create_flow_run(flow, parameters=flow.serialize_parameters(parameters))
+            return client.create_flow_run(flow, parameters=parameters)
 
     with ThreadPoolExecutor(1) as thread:  # where no signal can lose the run's id
         created = thread.submit(copy_context().run, create)

@@ -61,7 +61,7 @@ def _spawn() -> subprocess.Popen[str]:
     path = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
     return subprocess.Popen(
         [sys.executable, "-P", "-m", server.__name__],
-        env=environment | {"PYTHONPATH": os.pathsep.join(path)},
+        env=environment | {"PYTHONPATH": os.pathsep.join(path), "PY_KEY_VALUE_DISABLE_BEARTYPE": "1"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

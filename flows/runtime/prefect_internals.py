@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 lazy from fastapi import FastAPI
@@ -11,6 +12,7 @@ lazy from prefect.events.worker import EventsWorker
 lazy from prefect.logging.handlers import APILogWorker
 lazy from prefect.server.utilities.messaging.memory import Topic
 lazy from prefect.server.utilities.server import PrefectRouter
+lazy from prefect.settings import Settings
 lazy from starlette.routing import compile_path
 
 type Channel = Callable[..., Awaitable[Any]]
@@ -26,6 +28,16 @@ def send_pending_records(timeout: float) -> None:
 def wait_for_pending_states() -> None:
     """This leaves the connection open for other runs."""
     EventsWorker.instance().wait_until_empty()
+
+
+def brief_app() -> FastAPI:
+    """The server's app without its UI and schedules, made as quickly as can be."""
+    build_routes_on_demand()
+    Settings.hash_key = lambda _: "the only settings"  # type: ignore[method-assign, assignment]
+    server: Any = import_module("prefect.server.api.server")
+    app = server.create_app(ephemeral=True)
+    server.create_app = lambda: app  # automations would build a second app, and copy the UI for it
+    return app
 
 
 def build_routes_on_demand() -> None:

@@ -20,13 +20,17 @@ lazy import uvicorn
 lazy from filelock import FileLock, Timeout
 lazy from prefect.server.api.server import create_app
 
-lazy from flows.runtime.prefect_internals import build_routes_on_demand, dependable
+lazy from flows.runtime.prefect_internals import brief_app, dependable
 
 # A lasting server holds SERVING and writes ADDRESS. Each of its users holds a lock in USERS.
 ADDRESS, SERVING, STARTING, USERS = "address", "serving.lock", "start.lock", "users"
 LOG = "server.log"
 # Prefect reads its settings as it is imported. The libraries that it builds on need not wait.
-_LIBRARIES = "sqlalchemy.orm sqlalchemy.dialects.postgresql fastapi docket uvicorn httpx asyncpg"
+_LIBRARIES = """
+    sqlalchemy.ext.asyncio sqlalchemy.dialects.postgresql sqlalchemy.dialects.sqlite asyncpg
+    fastapi docket uvicorn httpx httpcore pydantic_settings rich.console rich.logging griffe jinja2
+    yaml fsspec websockets.asyncio.client opentelemetry.trace coolname
+"""
 
 
 def is_held(lock: Path) -> bool:
@@ -85,10 +89,8 @@ def _serve(port: int | None) -> None:
             time.sleep(0.2)
         server.should_exit = True
 
-    if port is None:
-        build_routes_on_demand()
     config = uvicorn.Config(
-        dependable(create_app(ephemeral=port is None)),
+        dependable(brief_app() if port is None else create_app()),
         log_level="error",
         lifespan="on",
         timeout_graceful_shutdown=5,

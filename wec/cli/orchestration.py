@@ -8,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -21,6 +21,7 @@ from wec.store.store import DEFAULT_STORE, Store, default_store
 lazy from flows.reporting.progress import on_progress
 lazy from flows.runtime.api import prefect_api, run_to_final_state
 lazy from flows.runtime.local_server import PASSWORD
+lazy from flows.runtime.warm_up import warm_up
 
 
 def run_flow(name: str, parameters: dict[str, Any], store: str, cluster: str | None) -> Any:
@@ -28,14 +29,10 @@ def run_flow(name: str, parameters: dict[str, Any], store: str, cluster: str | N
     _silence_libraries()
     home = prefect_home(store)
 
-    def load() -> None:
-        resolve_name(name)
-        import_module("flows.runtime.local_cluster")
-
     with progress_bar("starting") as report:
         gc.disable()  # these imports make a million lasting objects, and no garbage
 
-        with prefect_api(home, local_workers=cluster is None, meanwhile=load):
+        with prefect_api(home, local_workers=cluster is None, meanwhile=partial(warm_up, name)):
             flow = resolve_name(name)
             gc.freeze()
             gc.enable()
