@@ -16,6 +16,7 @@ from distributed.comm.inproc import global_manager
 from prefect import Task
 from threadpoolctl import threadpool_limits
 
+from flows.runtime.prefect_internals import run_after
 from wec.learners.context import cores
 
 _CONFIG: dict[str, Any] = {
@@ -38,9 +39,7 @@ def submit_locally(
     context, key = copy_context(), options["key"]
     futures = [each for each in after if isinstance(each, Future)]
     states = [each for each in after if not isinstance(each, Future)]
-    _calls[key] = lambda *finished: context.run(
-        task, **parameters, wait_for=[*states, *finished], return_state=True
-    )
+    _calls[key] = lambda *finished: context.run(run_after, task, parameters, [*states, *finished])
     future = client.submit(_call, key.encode(), *futures, **options)  # Dask resolves a plain key
     finalize(future, _calls.pop, key, None)
     return future

@@ -58,10 +58,11 @@ def drop_head_start() -> None:
 
 def _spawn() -> subprocess.Popen[str]:
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
+    environment["PY_KEY_VALUE_DISABLE_BEARTYPE"] = "1"  # type checks that slow an import
     path = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
     return subprocess.Popen(
         [sys.executable, "-P", "-m", server.__name__],
-        env=environment | {"PYTHONPATH": os.pathsep.join(path), "PY_KEY_VALUE_DISABLE_BEARTYPE": "1"},
+        env=environment | {"PYTHONPATH": os.pathsep.join(path)},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

@@ -8,11 +8,14 @@ from importlib import import_module
 from typing import Any
 
 lazy from fastapi import FastAPI
+lazy from prefect import Task
+lazy from prefect.client.schemas.objects import State, TaskRunResult
 lazy from prefect.events.worker import EventsWorker
 lazy from prefect.logging.handlers import APILogWorker
 lazy from prefect.server.utilities.messaging.memory import Topic
 lazy from prefect.server.utilities.server import PrefectRouter
 lazy from prefect.settings import Settings
+lazy from prefect.task_engine import run_task_sync
 lazy from starlette.routing import compile_path
 
 type Channel = Callable[..., Awaitable[Any]]
@@ -28,6 +31,14 @@ def send_pending_records(timeout: float) -> None:
 def wait_for_pending_states() -> None:
     """This leaves the connection open for other runs."""
     EventsWorker.instance().wait_until_empty()
+
+
+def run_after(task: Task[..., Any], parameters: dict[str, Any], states: list[State[Any]]) -> Any:
+    """The state of a task that follows finished ones. `wait_for` would fetch each one's result."""
+    edges: Any = {TaskRunResult(id=state.state_details.task_run_id) for state in states}
+    failed = [state for state in states if not state.is_completed()] or [None]  # never empty
+    options: Any = {"wait_for": failed, "dependencies": {"wait_for": edges}, "return_type": "state"}
+    return run_task_sync(task, parameters=parameters, **options)
 
 
 def brief_app() -> FastAPI:

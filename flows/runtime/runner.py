@@ -12,6 +12,7 @@ from prefect.context import FlowRunContext
 
 from flows.reporting.progress import Progress
 from flows.runtime.cluster import Cluster
+from flows.runtime.prefect_internals import run_after
 from tasks.keys import Stored, address_of, stored_at
 from tasks.provenance import digest
 from tasks.results import Call, read_result, recent_results, write_result
@@ -131,8 +132,7 @@ class FlowRunner(ExitStack):
         upstream = self.outcomes(step.needs)
         if step.in_process or is_cached:
             finished = [outcome for outcome in upstream if isinstance(outcome, State)]
-            state = task(**parameters, wait_for=finished, return_state=True)
-            self._settle(address, step.title, state)
+            self._settle(address, step.title, run_after(task, parameters, finished))
         else:
             future = self._cluster.submit(task, parameters, upstream, step.gpu)
             self._outcomes[address], self._running[future] = future, (address, step.title)

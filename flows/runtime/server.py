@@ -29,7 +29,8 @@ LOG = "server.log"
 _LIBRARIES = """
     sqlalchemy.ext.asyncio sqlalchemy.dialects.postgresql sqlalchemy.dialects.sqlite asyncpg
     fastapi docket uvicorn httpx httpcore pydantic_settings rich.console rich.logging griffe jinja2
-    yaml fsspec websockets.asyncio.client opentelemetry.trace coolname
+    yaml fsspec websockets.asyncio.client opentelemetry.trace coolname filelock aiosqlite
+    pathspec prometheus_client jsonschema pluggy amplitude dateutil.rrule whenever cryptography
 """
 
 

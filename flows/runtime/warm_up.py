@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 
 from tasks.provenance import code_digest
 from wec.kernel import kernel
+from wec.learners.context import cores
 
 
 def warm_up(flow: str) -> None:
@@ -12,6 +13,7 @@ def warm_up(flow: str) -> None:
     import_module("flows.runtime.local_cluster")
     code_digest("wec.training.steps")
     _first_kernel()
+    cores()
 
 
 @kernel
