@@ -51,6 +51,7 @@ def test_it_trains_beside_a_users_own_flows_and_proxy(
     assert run.stderr == "Text column: 'text'. Label column: 'label'.\n"
     with closing(sqlite3.connect(tmp_path / ".wec" / "prefect" / "prefect.db")) as database:
         states = database.execute("select state_name, count(*) from task_run group by 1").fetchall()
+        assert database.execute("select * from log where message like 'Finished%'").fetchall()
     assert states == [("Completed", json.loads(run.stdout)["tasks_run"])]
     assert not proxy.heard
 

@@ -80,7 +80,8 @@ def _silence_libraries() -> None:
     if os.environ.get("WEC_DEBUG"):
         return
     warnings.simplefilter("ignore", append=True)  # after those of PYTHONWARNINGS
-    os.environ["PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"] = "100"
-    os.environ["PREFECT_LOGGING_HANDLERS_DEBUG_LEVEL"] = "100"
+    os.environ["PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL"] = "CRITICAL"
+    os.environ["PREFECT_LOGGING_HANDLERS_DEBUG_LEVEL"] = "CRITICAL"
     os.environ["DASK_LOGGING__DISTRIBUTED"] = "critical"
+    logging.raiseExceptions = False
     logging.lastResort = logging.NullHandler()
