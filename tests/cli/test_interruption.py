@@ -27,6 +27,14 @@ def in_a_finalizer():
     time.sleep(30)
     print("went on")
 
+def swallowed():
+    try:
+        stop()
+    except BaseException:
+        pass
+    time.sleep(30)
+    print("went on")
+
 def twice():
     try:
         stop()
@@ -48,7 +56,7 @@ def run(case, number):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-@pytest.mark.parametrize("case", ["wrapped", "taken_over", "in_a_finalizer", "twice"])
+@pytest.mark.parametrize("case", ["wrapped", "taken_over", "in_a_finalizer", "swallowed", "twice"])
 def test_a_signal_ends_the_command_quietly_whatever_a_library_does(case, number):
     done = run(case, number)
     assert (done.returncode, done.stderr) == (128 + number, "")

@@ -21,9 +21,8 @@ place = partial(_flag, "Where it runs")
 Model = Annotated[
     str, Argument(metavar="MODEL", help="The model is a file, a NAME or a NAME@VERSION.")
 ]
-LabelledData = Annotated[
-    list[str] | None, Argument(help="Read labelled texts from these files, folders or globs.")
-]
+READ_LABELLED = "Read labelled texts from these files, folders or globs."
+LabelledData = Annotated[list[str] | None, Argument(help=READ_LABELLED)]
 Config = Annotated[
     str | None,
     Option(metavar="RUN.yaml", help="Read the settings from this run file. Flags override it."),
@@ -84,5 +83,8 @@ Cluster = Annotated[
     place("ADDRESS", "Use this Dask scheduler. The default is WEC_CLUSTER, or else this machine."),
 ]
 Port = Annotated[
-    int, place("N", "Run the local server on this port, or on a free one.", min=0, max=65535)
+    int,
+    place(
+        "N", "Run the local server on this port, or on a free one if it is taken.", min=0, max=65535
+    ),
 ]

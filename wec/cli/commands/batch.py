@@ -3,7 +3,7 @@
 import json
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from wec.cli import flags
 from wec.cli.terminal import print_notes
@@ -15,18 +15,18 @@ lazy from wec.versions.references import resolve
 
 def batch(
     model: flags.Model,
-    data: Annotated[list[str], Argument(help="Files, folders, prefixes or globs.")],
-    out: Annotated[str, Option("--out", "-o", metavar="FILE", help="The labelled file.")],
+    data: Annotated[list[str], Argument(help="Label these files, folders, prefixes or globs.")],
+    out: Annotated[str, flags.output("FILE", "Write the labelled rows here.", *flags.OUT)],
     text: flags.Text = None,
     encoding: flags.Encoding = None,
     shard_rows: Annotated[
-        int | None, Option(metavar="N", help="Most rows a task. Default: 20,000.")
+        int | None, flags.place("N", "Give each task at most N rows. The default is 20,000.")
     ] = None,
     store: flags.Store = None,
     cluster: flags.Cluster = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Label large files in shards on Dask, resuming earlier work, and report drift."""
+    """Label large files in shards on Dask, and report drift. A rerun resumes earlier work."""
     given = dict(locals())
 
     parameters = flags_over({}, given, BatchRun)

@@ -12,13 +12,13 @@ lazy from wec.versions.cleaning import remove, unneeded
 def clean(
     keep: Annotated[
         int | None,
-        Option(min=1, metavar="N", help="Also remove all but each name's N newest versions."),
+        Option(min=1, metavar="N", help="Also remove old versions. Each name keeps its newest N."),
     ] = None,
     unnamed: Annotated[
         bool, Option("--unnamed", help="Also remove the models of runs without a name.")
     ] = False,
     older_than: Annotated[
-        float, Option(min=0, metavar="DAYS", help="Remove nothing that is younger.")
+        float, Option(min=0, metavar="DAYS", help="Remove only what is older than this.")
     ] = 0,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be freed.")] = False,
     store: flags.Store = None,

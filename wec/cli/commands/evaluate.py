@@ -17,7 +17,7 @@ lazy from wec.versions.references import resolve
 
 def evaluate(
     model_path: flags.Model,
-    data: Annotated[list[str], Argument(help="Labelled files, folders or globs.")],
+    data: Annotated[list[str], Argument(help=flags.READ_LABELLED)],
     text: flags.Text = None,
     label: flags.Label = None,
     id: flags.Id = None,

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from typer import Argument, Context, Option, Typer
+from typer import Argument, Context, Typer
 
 from wec.cli import flags
 from wec.cli.terminal import print_notes, print_table
@@ -31,7 +31,7 @@ def _without_command(
 @models.command("list")
 def list_versions(
     context: Context,
-    name: Annotated[str | None, Argument(help="Default: every name.")] = None,
+    name: Annotated[str | None, Argument(help="List only the versions of this name.")] = None,
     store: flags.Store = None,
     as_json: flags.Json = False,
 ) -> None:
@@ -53,7 +53,10 @@ def list_versions(
 @models.command()
 def promote(
     context: Context,
-    model: Annotated[str, Argument(metavar="NAME[@VERSION]", help="Default: the newest version.")],
+    model: Annotated[
+        str,
+        Argument(metavar="NAME[@VERSION]", help="Without a VERSION, the newest one is promoted."),
+    ],
     store: flags.Store = None,
 ) -> None:
     """Make a version current, without any check. This also ends a rollback."""
@@ -64,7 +67,11 @@ def promote(
 
 
 @models.command()
-def rollback(context: Context, name: str, store: flags.Store = None) -> None:
+def rollback(
+    context: Context,
+    name: Annotated[str, Argument(help="Roll back the model of this name.")],
+    store: flags.Store = None,
+) -> None:
     """Go back to the version that was current before. Runs then promote nothing until you do."""
     history, number = _history(name, store or context.obj)
     before = history.last_promotion()
@@ -76,7 +83,7 @@ def rollback(context: Context, name: str, store: flags.Store = None) -> None:
 def export(
     context: Context,
     model: flags.Model,
-    out: Annotated[str, Option("--out", "-o", metavar="MODEL.wec", help="The file to write.")],
+    out: Annotated[str, flags.output("MODEL.wec", "Write the model here.", *flags.OUT)],
     store: flags.Store = None,
 ) -> None:
     """Write a stored model as one file that needs nothing else."""

@@ -3,7 +3,7 @@
 import gc
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from wec.cli import flags
 from wec.cli.scores import print_cutoff
@@ -16,16 +16,16 @@ lazy from wec.versions.references import resolve
 
 def predict(
     model_path: flags.Model,
-    data: Annotated[list[str], Argument(help="Files, folders or globs; - for lines on stdin.")],
-    out: Annotated[
-        str | None,
-        Option("--out", "-o", metavar="FILE", help=".csv, .tsv, .jsonl, .json, .parquet or .xlsx."),
-    ] = None,
+    data: Annotated[
+        list[str],
+        Argument(help="Label these files, folders or globs. Give - to read lines from stdin."),
+    ],
+    out: Annotated[str | None, flags.output("FILE", flags.WRITE_TABLE, *flags.OUT)] = None,
     min_precision: Annotated[
         float | None,
-        Option(metavar="SHARE", help="Label only rows that reach this precision, such as 0.98."),
+        flags.output("SHARE", "Label only rows that reach this precision, such as 0.98."),
     ] = None,
-    top_k: Annotated[int, Option(metavar="K", help="Give the K likeliest classes.")] = 1,
+    top_k: Annotated[int, flags.output("K", "Give the K likeliest classes.")] = 1,
     text: flags.Text = None,
     encoding: flags.Encoding = None,
     escape_formulas: flags.EscapeFormulas = True,

@@ -2,8 +2,6 @@
 
 from typing import Annotated, Any
 
-from typer import Option
-
 from wec.cli import flags
 from wec.cli.terminal import print_notes
 from wec.errors import InputError
@@ -19,12 +17,10 @@ lazy from wec.versions.references import resolve
 
 def report(
     model_path: flags.Model,
-    out: Annotated[str, Option("--out", "-o", metavar="FILE", help="The HTML page to write.")],
-    test: Annotated[
-        list[str] | None, Option(metavar="FILE", help="Labelled file to score the model on.")
-    ] = None,
+    out: Annotated[str, flags.output("FILE", "Write the HTML page here.", *flags.OUT)],
+    test: flags.Test = None,
     examples: Annotated[
-        int, Option(metavar="N", min=0, help="Quote the N surest mistakes on the test file.")
+        int, flags.output("N", "Quote the N most confident mistakes on the test file.", min=0)
     ] = 0,
     text: flags.Text = None,
     label: flags.Label = None,
