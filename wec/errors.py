@@ -13,6 +13,10 @@ class ModelFileError(InputError):
     """A model file that is missing, damaged or from a newer release."""
 
 
+class StorageError(WecError):
+    """Storage that is full, refuses access or stays out of reach. It was retried if that helps."""
+
+
 class DamagedArtifactError(WecError):
     """A stored artifact that is gone or fails its checksum."""
 

@@ -1,6 +1,16 @@
 """How hot loops are compiled."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
 import numba
 
-# Without the GIL, so that threads scale. Cached, so that each machine compiles once.
-kernel = numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Without the GIL, so that threads scale. Cached, so that each machine compiles once."""
+    jit = partial(numba.njit, nogil=True, fastmath={"reassoc", "contract", "nsz"})
+    with suppress(RuntimeError):  # Numba found no folder that it may write to
+        return jit(cache=True)(function)
+    return jit()(function)

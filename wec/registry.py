@@ -1,7 +1,7 @@
 """Named parts, each imported only when it is used."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any
@@ -13,25 +13,19 @@ class Registry[Part]:
     """A model file holds names alone, so opening one never decides what is imported."""
 
     def __init__(
-        self,
-        kind: str,
-        built_in: dict[str, tuple[str, dict[str, Any]]],
-        pretrained: str = "",
-        yielding: Collection[str] = (),
+        self, kind: str, built_in: dict[str, tuple[str, dict[str, Any]]], pretrained: str = ""
     ) -> None:
-        """A name with a slash is a pretrained model, which the class `pretrained` takes.
-
-        The built-in names in `yielding` give way to a user's own part of that name.
-        """
-        self.yielding = yielding
+        """A name with a slash is a pretrained model, which the class `pretrained` takes."""
         self._kind = kind
         self._built_in = built_in  # name -> ("module:Class", its arguments)
         self._pretrained = pretrained
         self._added: dict[str, Part] = {}
 
     def add(self, name: str, part: Part) -> None:
-        if (name in self._built_in and name not in self.yielding) or not name.isidentifier():
-            raise InputError(f"{name!r} is built in or is not a plain word. Choose another name.")
+        if name in self._built_in:
+            raise InputError(f"{name!r} is built in. Choose another name, such as 'own_{name}'.")
+        if not name.isidentifier():
+            raise InputError(f"{name!r} is not a plain word. Use letters, digits and underscores.")
         self._added[name] = part
 
     def check(self, name: str) -> None:
@@ -53,9 +47,7 @@ class Registry[Part]:
 
     def source(self, name: str) -> str:
         """The "module:Class" of a built-in part, which this does not import. Otherwise ""."""
-        if name in self.yielding:
-            _import_plugins()
-        if name in self._built_in and name not in self._added:
+        if name in self._built_in:
             return self._built_in[name][0]
         return self._pretrained if "/" in name else ""
 

@@ -1,6 +1,5 @@
 """What a finished training run leaves for people: files, and artifacts in the Prefect UI."""
 
-from functools import partial
 from typing import Any
 
 from flows.reporting import artifacts
@@ -9,7 +8,6 @@ from wec.evaluation.validation import Validation
 from wec.model.file import write_model
 from wec.model.model import Model
 from wec.report.page import write_report
-from wec.store.retries import with_retries
 from wec.training.preflight import report_beside
 
 
@@ -25,11 +23,11 @@ def deliver(model: Model, result: dict[str, Any], out: str | None) -> dict[str, 
     """Write the copy and the reports. Returns where the model and its report are."""
     places = [result["stored_model"]]
     if out:
-        with_retries(partial(write_model, model, out))
+        write_model(model, out)
         places += [out] if report_beside(out) else []
     reports = list(filter(None, map(report_beside, places)))
     for report in reports:
-        with_retries(partial(write_report, model, report, result.get("test")))
+        write_report(model, report, result.get("test"))
     lines = [f"Model: {place}" for place in places] + [f"Report: {reports[-1]}"]
     if "version" in result:
         lines.insert(0, f"Version: {result['name']}@{result['version']}")

@@ -15,7 +15,8 @@ lazy from filelock import FileLock
 from flows.runtime import server
 from wec.errors import WecError
 lazy from flows.runtime import database
-lazy from wec.store.store import disk_is_full, private_folder
+lazy from wec.store.folders import private_folder
+lazy from wec.store.store import disk_is_full
 
 PASSWORD = "password"
 STOP_SECONDS = 15

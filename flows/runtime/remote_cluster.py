@@ -19,6 +19,7 @@ from flows.runtime.prefect_internals import send_pending_records, wait_for_pendi
 from tasks.provenance import library_versions
 from wec.errors import InputError, WecError
 from wec.store.proxies import bypass_proxy_for_loopback
+from wec.store.retries import FEW_ATTEMPTS
 from wec.store.store import Store
 
 _CONNECT_SECONDS = 10
@@ -111,7 +112,7 @@ async def _in_thread(
 
 def _check_reach(store: Store, lease: str) -> None:
     global _last_api
-    if not replace(store, patient=False).has(lease):
+    if not replace(store, attempts=FEW_ATTEMPTS).has(lease):
         raise WecError(f"It does not see the store {store.root}. Use a shared one, such as s3://.")
     bypass_proxy_for_loopback(get_current_settings().api.url or "")
     check_api()

@@ -1,4 +1,4 @@
-"""A user's learner from before `knn` was built in."""
+"""A user's learner from before `knn` was built in, under the name that it now needs."""
 
 import numpy as np
 
@@ -17,4 +17,4 @@ class NearestCentre:
         return lambda features: features @ arrays["centres"]
 
 
-register_learner("knn", NearestCentre())
+register_learner("own_knn", NearestCentre())

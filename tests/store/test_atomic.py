@@ -35,6 +35,12 @@ def test_permissions_follow_the_umask_or_the_replaced_file(tmp_path):
     assert stat.S_IMODE(target.stat().st_mode) == 0o600
 
 
+def test_the_handle_that_is_synced_can_be_written_to(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda descriptor: os.write(descriptor, b""))  # as on Windows
+    write(tmp_path / "model")
+    assert (tmp_path / "model").read_bytes() == b"new"
+
+
 def test_a_link_stays_a_link(tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "real")
     write(tmp_path / "link")

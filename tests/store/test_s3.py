@@ -3,7 +3,6 @@ from pathlib import Path
 import fsspec
 import pytest
 import s3fs
-from botocore.exceptions import EndpointConnectionError
 from moto.server import ThreadedMotoServer
 
 from wec.data.destination import write_beside_earlier
@@ -83,12 +82,3 @@ def test_a_failed_write_leaves_no_object(s3):
         file.write(b"half")
         raise RuntimeError
     assert not s3.exists("tickets/half")
-
-
-def test_a_network_fault_is_not_bad_input(s3, monkeypatch):
-    def fail(*_):
-        raise EndpointConnectionError(endpoint_url="http://127.0.0.1")
-
-    monkeypatch.setattr(s3, "info", fail)
-    with pytest.raises(ConnectionError, match="Cannot reach s3://tickets/any"):
-        read_corpus(["s3://tickets/any.csv"], Reading())

@@ -16,7 +16,7 @@ from fsspec import AbstractFileSystem
 
 from wec.data.limits import describe_size
 from wec.errors import InputError
-from wec.store.filesystems import is_local, locate, open_binary, storage_faults
+from wec.store.filesystems import is_local, locate, open_binary
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls"}
 _GZIP_MARK = b"\x1f\x8b"
@@ -39,7 +39,7 @@ class File:
 
     @contextmanager
     def open_packed(self) -> Iterator[BinaryIO]:
-        with storage_faults(self.name), open_binary(self.filesystem, self.path) as stream:
+        with open_binary(self.filesystem, self.path) as stream:
             self.check_size(stream.seek(0, io.SEEK_END))
             stream.seek(0)
             yield stream
@@ -118,10 +118,9 @@ def find_sources(uris: Sequence[str], max_bytes: int) -> list[File | Folder]:
         raise InputError("No input was given. Name a file, a folder or a glob.")
     found: dict[object, File | Folder] = {}
     for uri in uris:
-        with storage_faults(uri):
-            for source in _expand(uri, max_bytes):
-                key = (source.path, source.sheet) if isinstance(source, File) else source.name
-                found.setdefault(key, source)
+        for source in _expand(uri, max_bytes):
+            key = (source.path, source.sheet) if isinstance(source, File) else source.name
+            found.setdefault(key, source)
     return list(found.values())
 
 

@@ -47,8 +47,6 @@ LEARNERS: Registry[Learner] = Registry(
         "ulmfit": (_ULMFIT, {}),
     },
     pretrained=_TRANSFORMER,
-    # Models of format 1 may hold a user's own learner under these names.
-    yielding=("bagging_rs", "bagging", "subspace", "boosting", "tree", "knn"),
 )
 
 

@@ -8,13 +8,13 @@ from wec.data.corpus import Columns
 from wec.ensemble.combiner import Combiner
 from wec.ensemble.members import Member
 from wec.errors import ModelFileError
-from wec.learners.registry import LEARNERS
+from wec.model.migration import migrated
 from wec.model.model import Model
 from wec.model.release import __version__
 from wec.store.atomic import atomic_write
 from wec.store.bundle import Bundle, pack, prefixed, under, unpack
 from wec.store.credentials import redacted
-from wec.store.filesystems import locate, storage_faults
+from wec.store.filesystems import locate
 from wec.store.sharing import with_shared
 
 FORMAT = 3
@@ -42,13 +42,8 @@ def to_bundle(model: Model) -> Bundle:
 
 
 def from_bundle(bundle: Bundle) -> Model:
+    bundle = migrated(bundle)
     info, arrays = bundle.info, bundle.arrays
-    for learner in (Member.named(name).learner for name in info["members"]):
-        if info["format"] == 1 and learner in LEARNERS.yielding and LEARNERS.is_built_in(learner):
-            raise ModelFileError(
-                f"This model has your own learner {learner!r}. "
-                "Name the module that registers it in WEC_PLUGINS."
-            )
     return Model(
         classes=info["classes"],
         representations={
@@ -72,12 +67,15 @@ def write_model(model: Model, uri: str) -> None:
 def read_model(uri: str) -> Model:
     shown = redacted(uri)
     try:
-        bundle = unpack(_read_bytes(uri))
-        version = bundle.info["format"]
-    except (FileNotFoundError, IsADirectoryError) as error:
+        data = _read_bytes(uri)
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError) as error:
         raise ModelFileError(f"There is no model file {shown}.") from error
+    try:
+        bundle = unpack(data)
+        version = bundle.info["format"]
     except (ValueError, KeyError) as error:
         raise ModelFileError(f"{shown} is damaged, or is not a wec model.") from error
+    del data  # a model may take much of the memory
     if version > FORMAT:
         raise ModelFileError(
             f"{shown} has model format {version}, and this wec reads up to {FORMAT}. Upgrade wec."
@@ -106,5 +104,4 @@ def _read_bytes(uri: str) -> bytes:
     if "://" not in uri:
         return Path(uri).expanduser().read_bytes()
     filesystem, path = locate(uri)
-    with storage_faults(redacted(uri)):
-        return filesystem.cat_file(path)
+    return filesystem.cat_file(path)

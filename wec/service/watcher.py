@@ -12,7 +12,7 @@ from wec.errors import ModelFileError
 from wec.model.file import read_model
 from wec.model.model import Model
 from wec.prediction.labelling import Labeller
-from wec.store.filesystems import locate, storage_faults
+from wec.store.filesystems import locate
 from wec.trust.explanation import explain
 from wec.versions.references import resolve
 
@@ -80,7 +80,7 @@ class Watcher:
 def _stamp(uri: str) -> tuple[str, str | None]:
     """Changes with the file's size, times or ETag."""
     filesystem, path = locate(uri)
-    with storage_faults(uri), suppress(FileNotFoundError):
+    with suppress(FileNotFoundError):
         return uri, filesystem.ukey(path)
     return uri, None
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from wec.store.filesystems import is_local, locate, storage_faults
+from wec.store.filesystems import is_local, locate
 
 _OPEN_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
@@ -25,8 +25,7 @@ def atomic_write(uri: str) -> Iterator[BinaryIO]:
             draft = Path(folder, "draft")
             with draft.open("wb") as file:
                 yield file
-            with storage_faults(uri):
-                filesystem.put_file(str(draft), path)
+            filesystem.put_file(str(draft), path)
     elif is_stream(Path(path)):
         with Path(path).open("ab") as file:
             yield file
@@ -50,7 +49,7 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
             if target.exists():
                 shutil.copymode(target, draft)
             yield file
-        with draft.open("rb") as written:  # reopened, as the caller may have closed it
+        with draft.open("r+b") as written:  # the caller may have closed it; Windows needs the +
             os.fsync(written.fileno())
         draft.replace(target)
     finally:

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ Arrays = dict[str, np.ndarray]
 
 _INFO = "info.json"
 _CHECKSUM = "checksum"
+_LONGEST_HEADER = 10**8
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,13 @@ def unpack(data: bytes) -> Bundle:
         return Bundle(json.loads(arrays.pop(_INFO).tobytes()), arrays)
     except (SafetensorError, KeyError) as error:
         raise ValueError("the bytes are not a bundle") from error
+
+
+def is_bundle(read: Callable[[int, int], bytes]) -> bool:
+    """Whether `pack` wrote a file, judged by its header. `read` gives a range of its bytes."""
+    length = int.from_bytes(read(0, 8), "little")
+    header = read(8, 8 + length) if 0 < length < _LONGEST_HEADER else b""
+    return all(f'"{name}":{{"dtype"'.encode() in header for name in (_INFO, _CHECKSUM))
 
 
 def prefixed(prefix: str, arrays: Arrays) -> Arrays:

@@ -2,16 +2,16 @@
 
 import secrets
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
 
 from wec.errors import InputError, WecError
+from wec.store.retries import FEW_ATTEMPTS
 from wec.store.store import ARTIFACTS, Store
 
 RUNNING = f"{ARTIFACTS}/running"
+_NOTE = b"running"
 _RENEW_SECONDS = 15
 _STALE_SECONDS = 120  # a killed flow cannot remove its note
 
@@ -19,10 +19,10 @@ _STALE_SECONDS = 120  # a killed flow cannot remove its note
 @contextmanager
 def lease(store: Store) -> Iterator[str]:
     """Yields the note's address. Writing it also shows at once whether the store works."""
-    store = replace(store, patient=False)
+    store = replace(store, attempts=FEW_ATTEMPTS)
     address = f"{RUNNING}/{secrets.token_hex(16)}"
     try:
-        store.write_bytes(address, b"running")
+        store.write_bytes(address, _NOTE)
     except FileNotFoundError as error:
         raise InputError(f"Cannot write to the store {store.root}: {error}") from error
     ended = threading.Event()
@@ -30,7 +30,7 @@ def lease(store: Store) -> Iterator[str]:
     def renew() -> None:
         while not ended.wait(_RENEW_SECONDS):
             with suppress(OSError, WecError):
-                store.write_bytes(address, b"running")
+                store.write_bytes(address, _NOTE)
 
     threading.Thread(target=renew, daemon=True).start()
     try:
@@ -41,11 +41,13 @@ def lease(store: Store) -> Iterator[str]:
             store.remove(address)
 
 
-def is_in_use(store: Store) -> bool:
-    return any(age(details) < _STALE_SECONDS for details in store.below(RUNNING).values())
+def is_lease(store: Store, address: str) -> bool:
+    with suppress(FileNotFoundError):  # its flow has just ended
+        return address.startswith(f"{RUNNING}/") and store.read_bytes(address, 0, 8) == _NOTE
+    return False
 
 
-def age(details: dict[str, Any]) -> float:
-    """Seconds since a file was written, from its entry in a listing."""
-    written = details.get("mtime") or details.get("LastModified") or details.get("created") or 0
-    return time.time() - (written if isinstance(written, int | float) else written.timestamp())
+def live_lease(store: Store) -> str | None:
+    """The note of a flow that is running, if there is one."""
+    notes = (address for address in store.below(RUNNING) if is_lease(store, address))
+    return next((address for address in notes if store.age(address) < _STALE_SECONDS), None)

@@ -5,6 +5,7 @@ Creating the next number succeeds for one writer alone, so no lock is needed, ev
 
 import json
 import re
+import secrets
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 from wec.errors import InputError, ModelFileError, WecError
 from wec.store.store import NAMES, Store
 
-_NUMBERED = re.compile(r".*/([0-9]+)\.json")
+_NUMBERED = re.compile(rf"{NAMES}/[^/]+/(?:versions|promotions)/([0-9]+)\.json")
 
 
 def _now() -> str:
@@ -124,5 +125,6 @@ class History:
             ) from error
 
     def _create(self, record: Version | Promotion) -> bool:
-        data = json.dumps(asdict(record), indent=2).encode()
+        # The token tells this writer's record from an equal one, should a reply be lost.
+        data = json.dumps(asdict(record) | {"token": secrets.token_hex(8)}, indent=2).encode()
         return self.store.create(self._address(type(record), record.number), data)

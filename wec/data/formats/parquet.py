@@ -16,7 +16,6 @@ from wec.data.sources import File
 from wec.data.table import Row, Table, unique_names
 from wec.data.values import as_text, encodable
 from wec.errors import InputError
-from wec.store.filesystems import is_local
 
 _ROWS_AT_ONCE = 256
 _ARROW_TYPES = {
@@ -106,8 +105,6 @@ def _opened(file: File) -> Iterator[pq.ParquetFile]:
                 stream, buffer_size=MEBIBYTE, pre_buffer=False, coerce_int96_timestamp_unit="us"
             )
         except (pa.ArrowException, UnicodeError, OSError) as error:
-            if isinstance(error, OSError) and not is_local(file.filesystem):
-                raise  # Arrow reports damage and network faults alike
             reason = " ".join(str(error).split())
             raise InputError(
                 f"{file.name} is a damaged Parquet file ({reason}). Export it again."
