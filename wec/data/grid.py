@@ -59,7 +59,7 @@ def grid_table(
                 elif extent(cells) > width:
                     problem = problem or spills.problem(cells)
                     names = unique_names(columns + [""] * (extent(cells) - width))
-            yield Row(number, dict(zip(names, cells, strict=False)), problem)
+            yield Row(number, dict(zip(names, cells)), problem)  # noqa: B905
         if rejoined:
             notes.append(
                 f"Rejoined text that had spilled into unnamed columns in "
@@ -87,8 +87,11 @@ def _data_records(records: Iterator[Record], start: int, width: int) -> Iterator
             yield from (Record(number, [""]) for number in range(last + 1, record.number))
             last = record.number
             yield record
-        elif any(map(str.strip, map(as_text, record.cells))):
-            yield record
+        else:
+            for cell in record.cells:  # much quicker than `any`, and this runs for every row
+                if as_text(cell).strip():
+                    yield record
+                    break
 
 
 def _width(body: Sequence[Record], named: int) -> int:

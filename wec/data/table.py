@@ -77,21 +77,19 @@ def text_of(row: Row, columns: Sequence[str]) -> tuple[str, str]:
     """The row's text, the same in every format, and the reason if it has no usable one."""
     if row.problem:
         return "", row.problem
-    parts = []
+    text = ""
     for column in columns:
         value = row.cells.get(column)
         if not isinstance(value, str):
             if isinstance(value, list | dict):
                 return "", "has a list or an object in place of a text"
             value = as_text(value)
-        if part := value.strip():
-            parts.append(part)
-    text = "\n".join(parts)
+        text = f"{text}\n{value.strip()}".rstrip() if text else value.strip()
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if len(text) > limits.MAX_TEXT_CHARACTERS:
         return "", f"has a text longer than the limit of {limits.MAX_TEXT_CHARACTERS:,} characters"
-    return ("", UNDECODABLE) if is_undecodable(text) else (text, "")
+    return (text, "") if text.isascii() or not is_undecodable(text) else ("", UNDECODABLE)
 
 
 UNDECODABLE = "has characters that are invalid in the file's encoding (see --encoding)"

@@ -15,7 +15,7 @@ from wec.data.options import Reading
 from wec.data.output import Batch, Layout
 from wec.data.output_checks import check_output, input_files
 from wec.data.reader import hints_from, open_table
-from wec.data.sources import File, Folder, find_sources
+from wec.data.sources import File, Folder, find_sources, format_suffix
 from wec.data.table import Row, Table, batches, size_of, text_of
 from wec.data.values import caseless, counted, listed, quoted
 from wec.errors import InputError
@@ -57,7 +57,8 @@ def label_rows(
         inputs: Sequence[File | str] = ["/dev/stdin"] if from_stdin else input_files(sources)
         check_output(output, [*inputs, *protected])
 
-    job = _Job(predict, Layout(escape_formulas=escape_formulas), remarks)
+    needs_types = format_suffix(output or "") == ".parquet"
+    job = _Job(predict, Layout(escape_formulas=escape_formulas), remarks, needs_types)
     is_typed = from_stdin and sys.stdin.isatty()
     if from_stdin:
         job.survey_start(lines.read_standard_input(reading.encoding), is_typed)
@@ -89,6 +90,7 @@ class _Job:
     predict: Predict
     layout: Layout
     remarks: Remarks | None
+    needs_types: bool  # only Parquet declares its columns' types
     inputs: list[tuple[Table, tuple[str, ...]]] = field(default_factory=list)  # with text columns
     notes: list[str] = field(default_factory=list)
     new_columns: list[str] = field(default_factory=list)
@@ -110,7 +112,7 @@ class _Job:
                 if len(names) > limits.MAX_COLUMNS:
                     limit = f"the limit of {limits.MAX_COLUMNS:,} columns"
                     raise InputError(f"{table.where(row)} is past {limit}. Remove some keys.")
-            for name in names:
+            for name in names if self.needs_types else ():
                 layout.observe(name, [row.cells.get(name) for row in rows])
         # A type is kept only if every file with that column agrees on it.
         for name in table.columns:
@@ -166,7 +168,7 @@ class _Job:
         failures = 0
         for table, text in self.inputs:
             for rows in _batches(table.rows(), batch_rows):
-                texts, problems = zip(*(text_of(row, text) for row in rows), strict=True)
+                texts, problems = zip(*[text_of(row, text) for row in rows], strict=True)
                 for row, problem in compress(zip(rows, problems, strict=True), problems):
                     if (failures := failures + 1) <= 3:
                         self.notes.append(f"{table.where(row)} {problem}.")

@@ -40,7 +40,7 @@ class Vocabulary:
         again = [row for row in np.flatnonzero(~known).tolist() if len(texts[row]) > _OPENING]
         known[again] = self._knows([texts[row] for row in again])
         return [
-            EMPTY if _is_blank(text) else None if is_known else UNKNOWN
+            EMPTY if not text[:1].isalnum() and _is_blank(text) else None if is_known else UNKNOWN
             for text, is_known in zip(texts, known.tolist(), strict=True)
         ]
 
@@ -96,13 +96,15 @@ def _opening(text: str) -> str:
 
 
 def _is_blank(text: str) -> bool:
-    unseen = (c.isspace() or unicodedata.category(c) in ("Cc", "Cf") for c in text)
-    return not text[:1].isalnum() and all(unseen)
+    return all(c.isspace() or unicodedata.category(c) in ("Cc", "Cf") for c in text)
 
 
 def _words_of(text: str) -> str:
     """Punctuation is the same in every language, and so are numbers beside words."""
-    bare = text.translate(_WITHOUT_PUNCTUATION)
+    if text.isascii():  # bytes are translated several times faster
+        bare = text.encode().translate(_ASCII_WITHOUT_PUNCTUATION).decode()
+    else:
+        bare = text.translate(_WITHOUT_PUNCTUATION)
     return _NUMBER.sub("", bare).strip() or bare
 
 
@@ -113,3 +115,4 @@ class _WithoutPunctuation(dict[int, int]):
 
 
 _WITHOUT_PUNCTUATION = _WithoutPunctuation()
+_ASCII_WITHOUT_PUNCTUATION = bytes(_WITHOUT_PUNCTUATION[code] for code in range(256))

@@ -102,7 +102,8 @@ def parse(
         else:  # several times faster than the csv module
             bare = line.rstrip("\r\n")
             cells, problem = bare.split(dialect.separator) if bare else [], ""
-        check_width(cells, number, name)
+        if len(cells) > dialect.width:
+            check_width(cells, number, name)
         yield Record(number, cells, problem)
 
 
@@ -148,7 +149,7 @@ def write(stream: BinaryIO, layout: Layout, batches: Iterable[Batch], separator:
     to_terminal = stream.isatty()
 
     def cells(batch: Batch, name: str) -> list[str]:
-        texts = [as_text(row.get(name)) for row in batch]
+        texts = [v if type(v := row.get(name)) is str else as_text(v) for row in batch]
         if layout.escape_formulas:
             for at in compress(count(), map(_FORMULA.match, texts)):
                 texts[at] = texts[at] if is_number(texts[at]) else "'" + texts[at]
