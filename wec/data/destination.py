@@ -9,7 +9,7 @@ from functools import partial
 from hashlib import file_digest
 from itertools import chain, count
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 lazy from compression import zstd
 
 from wec.data.formats import delimited, json_records
@@ -88,7 +88,7 @@ def _keep_as(draft: Path, uri: str) -> bool:
     if filesystem.size(path) != draft.stat().st_size:
         return False
     with draft.open("rb") as new, open_binary(filesystem, path) as old:
-        return file_digest(new, "sha256").digest() == file_digest(old, "sha256").digest()
+        return len({file_digest(cast(Any, file), "sha256").digest() for file in (new, old)}) == 1
 
 
 @contextmanager
