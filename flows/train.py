@@ -16,6 +16,7 @@ from flows.runtime.runner import FlowRunner
 from flows.versioning.promotion import PromotionCheck, keep_version
 from tasks.ingest import ingest_step, ingest_test_step
 from tasks.keys import address_of
+from wec.evaluation.notes import overlap_notes
 from wec.evaluation.scores import score_test
 from wec.settings.run import Run
 from wec.store.store import Store
@@ -56,12 +57,13 @@ def _train(runner: FlowRunner, run: Run, check: PromotionCheck | None) -> dict[s
         "classes": model.classes,
         "members": list(model.members),
         "validation": model.training["scores"],
-        "notes": (notes := list(training.notes)),
+        "notes": (notes := list(model.training["notes"])),
     }
     if test:
         scores = runner.result(Step(score_test, "evaluate", model=training.model, test=test))
         result |= {"test": scores, "accuracy": scores["accuracy"], "macro_f1": scores["macro_f1"]}
         notes += [f"Test: {note}" for note in runner.result(test).notes if note not in notes]
+        notes += overlap_notes(scores)
     show_run(model, result, corpus, runner.result(training.validation))
 
     out = run.out

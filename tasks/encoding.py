@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from wec.data.corpus import Columns, Corpus
 from wec.data.folds import Folds
+from wec.data.near_copies import Copies, Fingerprints
 from wec.ensemble.combiner import Combiner
 from wec.ensemble.support import SupportMatrix
 from wec.evaluation.drift import Tally
@@ -29,7 +30,17 @@ CLASSES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         *(Corpus, Columns, Target, Folds, Fitted, Chosen, Texts, FetchedEncoder, Cost),
-        *(SupportMatrix, Combiner, Validation, Tally, Audit, Comparison, Model),
+        *(
+            SupportMatrix,
+            Combiner,
+            Validation,
+            Tally,
+            Audit,
+            Comparison,
+            Model,
+            Copies,
+            Fingerprints,
+        ),
     )
 }
 

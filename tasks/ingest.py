@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from wec.data.corpus import Corpus
 from wec.data.labelled_batches import labelled_batches
 from wec.data.options import Reading
-from wec.data.overlap import overlap_notes
 from wec.data.training_set import content_digest, read_corpus
 from wec.errors import InputError
 from wec.target.target import Target
@@ -48,7 +47,7 @@ def ingest_test(sources: Sequence[str], reading: Reading, content: str, corpus: 
     batches = list(labelled_batches(sources, reading, corpus.columns, classes, notes))
     _check_unchanged(sources, reading, content)
     texts, labels = ([each for batch in batches for each in batch[part]] for part in (0, 1))
-    return Corpus(texts, Target.of(labels), notes=notes + overlap_notes(corpus.texts, texts))
+    return Corpus(texts, Target.of(labels), notes=notes)
 
 
 def _check_unchanged(sources: Sequence[str], reading: Reading, content: str) -> None:

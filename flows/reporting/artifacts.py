@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from prefect.artifacts import create_markdown_artifact
 
+from wec.evaluation.scores import shown_splits
 from wec.model.model import Model
 from wec.report import markdown
 
@@ -24,10 +25,10 @@ def show_table(key: str, title: str, header: Sequence[str], rows: Iterable[Seque
 
 
 def show_leaderboard(result: dict[str, Any]) -> None:
+    shown = {"validation": result["validation"], **shown_splits(result.get("test"))}
     splits = {
         split: {"ensemble": scores, "plain average": scores["average"], **scores["members"]}
-        for split in ("validation", "test")
-        if (scores := result.get(split))
+        for split, scores in shown.items()
     }
     columns = [(split, metric) for split in splits for metric in ("accuracy", "macro_f1")]
     ranked = sorted(splits["validation"], key=lambda name: -splits["validation"][name]["accuracy"])

@@ -14,8 +14,8 @@ from wec.training.preflight import report_beside
 def show_run(model: Model, result: dict[str, Any], corpus: Corpus, validation: Validation) -> None:
     artifacts.show_leaderboard(result)
     artifacts.show_weights(model)
-    labels = corpus.target.labels[validation.rows]
-    predicted = validation.probabilities.argmax(axis=1)
+    labels = corpus.target.labels[validation.rows[validation.counted]]
+    predicted = validation.probabilities[validation.counted].argmax(axis=1)
     artifacts.show_confusion(model.class_names, labels, predicted)
 
 

@@ -112,5 +112,8 @@ def promote(name: str, number: int, decision: Decision) -> State[None]:
     return Completed(name=decision.outcome.capitalize(), message=verdict)
 
 
-def _headline(scores: dict[str, Any]) -> dict[str, float]:
-    return {name: scores[name] for name in ("rows", *get_args(Metric))}
+def _headline(scores: dict[str, Any]) -> dict[str, Any]:
+    headline = {name: scores[name] for name in ("rows", *get_args(Metric))}
+    if scores.get("overlap"):
+        headline["rest"] = scores["rest"] and _headline(scores["rest"])
+    return headline

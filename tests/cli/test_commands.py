@@ -23,7 +23,7 @@ def test_train_evaluate_predict(wec, prefect_api, tickets_csv, tickets, tmp_path
     result = json.loads(trained.stdout)
     assert (result["rows"], result["classes"]) == (425, sorted(set(tickets[1])))
     assert (result["model"], result["tasks_cached"]) == (str(tmp_path / "m.wec"), 0)
-    assert "425 of the 425 test texts also occur in training" in trained.stderr
+    assert "Copies of training texts: 425 of 425 test rows." in trained.stderr
 
     scores = json.loads(wec("evaluate", "m.wec", tickets_csv, "--json").stdout)
     assert (scores["accuracy"], scores["macro_f1"]) == (result["accuracy"], result["macro_f1"])

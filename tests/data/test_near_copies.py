@@ -26,7 +26,7 @@ def filled(text, seed):
 
 
 CHANGES = {
-    "reply": lambda text, _: f"Re: {text}",
+    "reply": lambda text, _: f"Fwd: {text}",
     "sign-off": lambda text, _: f"{text}\nMany thanks and kind regards from all of us, Ann",
     "quoted": lambda text, row: f"{sentences(1, 40, 100 + row)[0]}\n> {text}",
     "slots": lambda text, row: filled(text, 100 + row),
@@ -68,15 +68,16 @@ def test_boilerplate_joins_nothing(labels, every):
     assert len(set(group_near_copies(texts, labels))) == 200
 
 
-def test_a_long_chain_with_mixed_labels_is_not_a_group():
+def test_a_long_chain_is_cut_where_the_label_changes():
     words = " ".join(TEXTS).split()
-    texts = [" ".join(words[3 * row : 3 * row + 16]) for row in range(200)]
-    assert len(set(group_near_copies(texts, LABELS))) == 200
+    texts = [" ".join(words[3 * row : 3 * row + 13]) for row in range(200)]
+    groups = group_near_copies(texts, np.arange(200) // 10 % 2)
+    assert len(set(groups)) == 20
 
 
 def test_digits_count_only_where_there_are_no_words():
     rows = [" ".join(f"t{term}" for term in range(first, first + 30)) for first in (0, 1, 50)]
-    texts = ["Order 12 is late!", "order #A9876  IS\tlate", "404", "500", "", "\ud800", *rows]
+    texts = ["Re: Order 12 is late!", "order #A9876  IS\tlate", "404", "500", "", "\ud800", *rows]
     groups = group_near_copies(texts, range(9))
     assert groups[0] == groups[1]
     assert groups[6] == groups[7]
@@ -87,7 +88,7 @@ def test_fingerprints_are_small_stable_and_bounded():
     prints = Fingerprints.of(["the parcel never came"], [0])
     assert (prints.keys.tolist(), prints.sketches[0, :4].tolist()) == (
         [3511907260350294168],
-        [61329, 32795, 19403, 0],
+        [30664, 49165, 9701, 0],
     )
     sample = Fingerprints(**vars(Fingerprints.of(TEXTS, LABELS, most=50)))
     assert sum(array.nbytes for array in vars(sample).values()) == 50 * 32 + 8

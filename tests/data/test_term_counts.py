@@ -10,9 +10,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from wec import InputError, WECClassifier
 from wec.data.corpus import Columns
-from wec.data.folds import make_folds
 from wec.data.in_memory import as_texts
 from wec.data.labelled_batches import labelled_batches
+from wec.data.near_copies import group_near_copies
 from wec.data.options import Reading
 from wec.data.reader import open_table
 from wec.data.sources import find_sources
@@ -148,5 +148,4 @@ def test_tf_of_a_matrix_is_that_matrix(counts):
 
 def test_rows_that_differ_in_their_columns_alone_are_no_copies():
     texts = [" ".join(["t1"] * (row // 2) + [f"t{row + 2}"]) for row in range(40)]
-    folds = make_folds(texts, np.zeros(40, int), 4, 0).of_row
-    assert (folds[::2] != folds[1::2]).any()
+    assert len(set(group_near_copies(texts, [0] * 40))) == 40

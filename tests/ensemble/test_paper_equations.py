@@ -73,7 +73,7 @@ def test_the_search_is_equations_5_to_7(problem):
     supports, labels = problem
     rows = np.arange(ROWS)
     matrix = SupportMatrix(
-        np.log(supports), np.zeros(MEMBERS, bool), rows, labels, rows % 2, np.ones(ROWS, bool)
+        np.log(supports), np.zeros(MEMBERS, bool), rows, labels, rows % 2, rows >= 0, rows >= 0
     )
     combiner, history = search(matrix, Search(swarm=Swarm(particles=8, iterations=12)), seed=5)
     weights, expected = equations_5_to_7(supports, labels, 8, 12, np.random.default_rng(5))

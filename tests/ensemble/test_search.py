@@ -19,8 +19,9 @@ def simulated(rows, classes, skills, seed, shares=None):
     logits = random.normal(size=(rows, len(skills), classes))
     logits[np.arange(rows), :, labels] += skills
     places, margins = np.arange(rows), np.ones(len(skills), bool)
+    every = np.ones(rows, bool)
     return SupportMatrix(
-        logits.astype(np.float32), margins, places, labels, places % 4, np.ones(rows, bool)
+        logits.astype(np.float32), margins, places, labels, places % 4, every, every
     )
 
 

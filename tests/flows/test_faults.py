@@ -67,6 +67,7 @@ def test_a_truncated_artifact_is_made_again_and_matrices_stay_on_the_workers(
     assert is_undisturbed(first["model"])
     assert {at.split("/")[-2] for at in read_here} == {
         "ingest",
+        "find_copies",
         "split_folds",
         "validate",
         "models",

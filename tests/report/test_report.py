@@ -66,7 +66,7 @@ def test_it_opens_with_the_score_and_needs_nothing_else(classifier, tmp_path):
 
 
 def test_test_scores_lead_when_given(classifier, tmp_path):
-    texts = ["refund the invoice", "charged twice", "charged twice", "charged again"]
+    texts = ["refund the invoice", "charged twice", "invoice charged", "charged again"]
     test = evaluate(classifier.model_, [(texts, ["billing"] * 3 + ["new"])])
     write_report(classifier.model_, str(tmp_path / "report.html"), test)
     text = Page(tmp_path / "report.html").text

@@ -94,7 +94,7 @@ def test_language(text, english):
 
 
 def test_fewer_folds_keep_each_rows_logits():
-    own, common = Folds(np.array([0, 1, 1, 0, -1])), Folds(np.array([2, 0, 1, 1, -1]))
+    own, common = (Folds(at, at >= 0, at) for at in np.array([[0, 1, 1, 0, -1], [2, 0, 1, 1, -1]]))
     held_out = [np.array([[0, 1, 2], [3, 4, UNKNOWN_CLASS]]), np.array([[5, 6, 7], [8, 9, 10]])]
     parts = [part.tolist() for part in refold(held_out, own, common)]
     assert parts == [[[5, 6, 7]], [[8, 9, 10], [3, 4, 3]], [[0, 1, 2]]]

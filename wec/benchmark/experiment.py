@@ -32,7 +32,8 @@ class Split:
 def cross_validation(
     runner: Runner, run: BenchmarkRun, data: DataSet, source: Step[Corpus]
 ) -> Iterator[Split]:
-    parts: dict[str, Any] = {n: source.part(n) for n in ("texts", "target", "groups", "times")}
+    parts: dict[str, Any] = {name: source.part(name) for name in ("target", "groups", "times")}
+    parts["copies"] = source.part("texts")  # only identical ones, to stay near the papers' splits
     parts |= {"in_process": True, "count": _MOST_FOLDS if data.reading.group else run.splits}
     for repeat in range(1 if run.paper == "wec" else run.repeats):
         folds = Step(split_folds, f"split {data.name}", seed=run.seed + repeat, **parts)

@@ -14,7 +14,7 @@ def print_leaderboard(by_split: Mapping[str, dict[str, Any]], kept: Collection[s
         for scores in by_split.values()
     ]
     members = next(iter(by_split.values()))["members"]
-    header = [f"{split}\n{name}".strip() for split in by_split for name in ("accuracy", "macro F1")]
+    header = [f"{split}\n{name}" for split in by_split for name in ("accuracy", "macro F1")]
     rows = [
         [
             f"{name} (dropped)" if name in members and name not in kept else name,

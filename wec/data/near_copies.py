@@ -1,13 +1,12 @@
 """Finds copies and near-copies of texts: replies, quoted threads and filled-in templates.
 
-A text is a set of shingles, its pairs of neighbouring words, less those that are boilerplate. Its
-sketch is the few shingles with the smallest hashes, as in MinHash. A text that holds two thirds
-of another's sketch is its near-copy. Saved fingerprints depend on the hashes here.
+A text is a set of shingles: its pairs of neighbouring words. Its sketch, as in MinHash, is the few
+with the smallest hashes, boilerplate left out. A text that holds most of another's sketch is its
+near-copy. Saved fingerprints depend on the hashes and the constants here.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import batched
 
 import numpy as np
@@ -24,11 +23,14 @@ _SKETCH = 12  # shingles a text
 _ENOUGH = 5  # shared shingles that make a near-copy, however much else it holds
 _MOST_SHINGLES = 2000  # of one text
 _MOST_MATCHES = 6  # of one text; the rest are reached through these
-_COMMON = 8  # the fewest texts that can share boilerplate
 _PURE = 0.8  # the share of one label above which a shared passage gives the label away
-_TANGLE = 50  # the most texts with mixed labels that near-copies may chain together
+_COMMON = 8  # the fewest texts that can share boilerplate
+_PASSAGE = 6  # common phrases of four words, one after another, that make boilerplate
+_EVERYWHERE = 0.05  # the share of the texts that makes a single phrase boilerplate
+_TANGLE = 30  # the most texts with mixed labels that near-copies may chain together
 _SURVEYED = 4_000_000  # shingles among which boilerplate is sought
 _BUCKETS = 1 << 22
+_BOILERPLATE = 1 << 31  # the bit that marks such a shingle
 
 _GAP, _LETTER, _DIGIT, _ALONE, _MARK = range(5)
 _KINDS = np.full(0x10000, _LETTER, np.uint8)
@@ -53,80 +55,94 @@ def connected(count: int, one: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 
 def group_near_copies(texts: Sequence[str], labels: Iterable[Hashable]) -> np.ndarray:
-    """A number for each text, from 0, that it shares with its copies and near-copies.
-
-    The labels only tell a template, which gives the label away, from boilerplate, which does not.
-    """
-    distinct = _Distinct(texts, numbered(labels))
-    count = len(distinct.keys)
-    index = _index(distinct.sketches, max(16, distinct.sketches.size.bit_length()))
-    matches = _match(distinct.shingles, distinct.starts, distinct.is_boilerplate, *index)
-    one, place = np.nonzero(matches >= 0)
-    other = matches[one, place]
-    group_of = connected(count, one, other)
-    _, sizes, commonest, _ = _label_counts(group_of, distinct.labels)
-    sound = ((sizes <= _TANGLE) | (commonest >= _PURE * sizes))[group_of[one]]
-    return connected(count, one[sound], other[sound])[distinct.of_text]
+    """A number for each text, from 0, that it shares with its copies and near-copies."""
+    return Survey(texts, labels).groups()
 
 
 @dataclass(frozen=True, eq=False)
 class Fingerprints:
-    """Recognises a set of texts, in 32 bytes for each. `vars` of it is plain arrays to save."""
+    """Recognises a set of texts, in 32 bytes for each. `asdict` of it is plain arrays."""
 
     keys: np.ndarray  # a hash of each text's words
     sketches: np.ndarray  # texts x _SKETCH; 16 bits a shingle, too few to tell which words it was
-    boilerplate: np.ndarray
+    boilerplate: np.ndarray  # as `_common` gives it
     total: np.ndarray  # one number: how many distinct texts there were
 
     @classmethod
     def of(
         cls, texts: Sequence[str], labels: Iterable[Hashable], most: int | None = None
     ) -> Fingerprints:
-        """With more than `most` distinct texts, those of a sample."""
-        distinct = _Distinct(texts, numbered(labels))
-        return cls(
-            distinct.keys[:most].copy(),
-            distinct.sketches[:most].astype(np.uint16),
-            np.flatnonzero(distinct.is_boilerplate).astype(np.uint32),
-            np.array([len(distinct.keys)]),
-        )
+        return Survey(texts, labels).fingerprints(most)
 
     def find(self, texts: Sequence[str]) -> np.ndarray:
         """NEW, NEAR_COPY or COPY for each text. A copy differs at most in case, spacing,
         punctuation and words with digits."""
         keys, shingles, starts = _shingled(texts)
-        near = _match(shingles, starts, *self._lookup)[:, 0] >= 0
+        _mark_boilerplate(shingles, starts, _weights(self.boilerplate))
+        near = _match(shingles, starts, *_index(self.sketches, 16), numbered([]))[:, 0] >= 0
         same = np.searchsorted(self.keys, keys) < np.searchsorted(self.keys, keys, "right")
         return np.where(same, COPY, np.where(near, NEAR_COPY, NEW))
 
-    @cached_property
-    def _lookup(self) -> tuple[np.ndarray, ...]:
-        is_boilerplate = np.zeros(_BUCKETS, bool)
-        is_boilerplate[self.boilerplate] = True
-        return is_boilerplate, *_index(self.sketches, 16)
+
+@dataclass(frozen=True, eq=False)
+class Copies:
+    groups: np.ndarray  # as `group_near_copies` gives them
+    fingerprints: Fingerprints
 
 
-class _Distinct:
-    """The texts that differ in their words, in the order of their keys."""
+class Survey:
+    """The texts that differ in their words, in the order of their keys.
 
-    def __init__(self, texts: Sequence[str], labels: np.ndarray) -> None:
+    The labels only tell a template, which gives the label away, from boilerplate, which does not.
+    """
+
+    def __init__(self, texts: Sequence[str], labels: Iterable[Hashable]) -> None:
         keys, shingles, starts = _shingled(texts)
         self.keys, first, self.of_text = np.unique(keys, return_index=True, return_inverse=True)
-        self.labels, self.shingles, self.starts = labels[first], shingles, starts[first]
-        self.is_boilerplate = np.zeros(_BUCKETS, bool)
-        self.is_boilerplate[self._boilerplate() % _BUCKETS] = True
-        self.sketches = _sketch(shingles, self.starts, self.is_boilerplate)
+        self.labels, self.shingles, self.starts = numbered(labels)[first], shingles, starts[first]
+        self.boilerplate = self._common()
+        _mark_boilerplate(shingles, self.starts, _weights(self.boilerplate))
+        self.sketches = _sketch(shingles, self.starts)
 
-    def _boilerplate(self) -> np.ndarray:
-        """The shingles that many texts share, whatever their labels."""
-        sizes = self.starts[:, 1] - self.starts[:, 0]
+    def groups(self) -> np.ndarray:
+        index = _index(self.sketches, max(16, self.sketches.size.bit_length()))
+        matches = _match(self.shingles, self.starts, *index, self.labels)
+        one, other = np.nonzero(matches >= 0)[0], matches[matches >= 0]
+        group_of = connected(len(matches), one, other)
+        _, sizes, commonest, _ = _label_counts(group_of, self.labels)
+        # A chain of links through many texts of mixed labels is cut where the label changes.
+        sound = ((sizes <= _TANGLE) | (commonest >= _PURE * sizes))[group_of[one]]
+        sound |= self.labels[one] == self.labels[other]
+        return connected(len(matches), one[sound], other[sound])[self.of_text]
+
+    def fingerprints(self, most: int | None = None) -> Fingerprints:
+        """With more than `most` distinct texts, those of a sample."""
+        return Fingerprints(
+            self.keys[:most].copy(),
+            self.sketches[:most].astype(np.uint16),
+            self.boilerplate,
+            np.array([len(self.keys)]),
+        )
+
+    def _common(self) -> np.ndarray:
+        """The phrases that many texts share, whatever their labels: a bucket and a weight each."""
+        sizes = np.maximum(self.starts[:, 1] - self.starts[:, 0] - 2, 0)
         sizes = sizes[sizes.cumsum() <= _SURVEYED]
         labels = self.labels[: len(sizes)]
-        places = np.repeat(self.starts[: len(sizes), 1] - sizes.cumsum(), sizes)
-        surveyed = self.shingles[places + np.arange(len(places))]
-        shingles, texts, commonest, label = _label_counts(surveyed, np.repeat(labels, sizes))
+        places = np.repeat(self.starts[: len(sizes), 0] + sizes - sizes.cumsum(), sizes)
+        places += np.arange(len(places))
+        found = _phrase(self.shingles[places], self.shingles[places + 2])
+        phrases, texts, commonest, label = _label_counts(found, np.repeat(labels, sizes))
         pure = np.maximum(_PURE, (1 + np.bincount(labels)[label] / len(labels)) / 2)
-        return shingles[(texts >= _COMMON) & (commonest <= pure * texts)]
+        weights = np.where(texts >= _EVERYWHERE * len(labels), _PASSAGE, 1)
+        common = (texts >= _COMMON) & (commonest <= pure * texts)
+        return np.unique((phrases % _BUCKETS << 8 | weights)[common]).astype(np.uint32)
+
+
+def _weights(boilerplate: np.ndarray) -> np.ndarray:
+    weights = np.zeros(_BUCKETS, np.uint8)
+    weights[boilerplate >> 8] = boilerplate & 0xFF
+    return weights
 
 
 def _label_counts(keys: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -141,7 +157,7 @@ def _shingled(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     """Each text's key, all their shingles, and where each text's shingles start and end."""
     parts = []
     for batch in list(batched(texts, 1000, strict=False)) or [()]:
-        folded = [plain(text).casefold() + " " for text in batch]
+        folded = [plain(text).casefold().removeprefix("re:") + " " for text in batch]
         codes = np.frombuffer("".join(folded).encode("utf-32-le", "surrogatepass"), np.uint32)
         parts.append(_shingle(codes, np.cumsum([0, *map(len, folded)]), _KINDS))
     keys, shingles, sizes = map(np.concatenate, zip(*parts, strict=True))
@@ -149,11 +165,11 @@ def _shingled(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def _index(sketches: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The texts by the last bits of their sketches' shingles, where each run starts, and sizes."""
+    """The sketches, their texts in runs by the shingles' last bits, and where each run starts."""
     texts, places = np.nonzero(sketches)
     buckets = sketches[texts, places].astype(np.int64) % (1 << bits)
     runs = np.bincount(buckets + 1, minlength=(1 << bits) + 1).cumsum()
-    return np.sort(buckets << 32 | texts) & 0xFFFFFFFF, runs, np.count_nonzero(sketches, axis=1)
+    return sketches.astype(np.uint32), np.sort(buckets << 32 | texts).astype(np.uint32), runs
 
 
 @kernel
@@ -181,7 +197,7 @@ def _shingle(
                 if word and (kind in (_GAP, _MARK, _ALONE) or last == _ALONE):
                     if not has_digit:
                         key = _mix(key, word)
-                        pair = _mix(previous * uint64(31), word) >> uint64(32)
+                        pair = _mix(previous * uint64(31), word) >> uint64(33)
                         stamp, slot = pair << uint64(32) | uint64(text), pair & uint64(0x1FFF)
                         if previous and recent[slot] != stamp and sizes[text] < _MOST_SHINGLES:
                             recent[slot], shingles[count] = stamp, pair
@@ -200,13 +216,32 @@ def _shingle(
 
 
 @kernel
-def _sketch(shingles: np.ndarray, starts: np.ndarray, is_boilerplate: np.ndarray) -> np.ndarray:
+def _phrase(shingle: np.ndarray, next_but_one: np.ndarray) -> np.ndarray:
+    return (shingle * 69069 + next_but_one) & 0x7FFFFFFF
+
+
+@kernel
+def _mark_boilerplate(shingles: np.ndarray, starts: np.ndarray, weights: np.ndarray) -> None:
+    for first, end in starts:
+        begun, weight = first, 0
+        for at in range(first, end - 2):
+            own = weights[_phrase(shingles[at], shingles[at + 2]) % _BUCKETS]
+            weight = weight + own if own else 0
+            if weight >= _PASSAGE:
+                for place in range(begun, at + 3):
+                    shingles[place] |= _BOILERPLATE
+            if not 0 < weight < _PASSAGE:
+                begun = at + 1
+
+
+@kernel
+def _sketch(shingles: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Each text's smallest shingles, in order. Zeros fill a short text's sketch."""
     sketches = np.zeros((len(starts), _SKETCH), np.uint32)
     for text in range(len(starts)):
         own = sketches[text]
         for shingle in shingles[starts[text, 0] : starts[text, 1]]:
-            if (not own[-1] or shingle < own[-1]) and not is_boilerplate[shingle % _BUCKETS]:
+            if shingle < (own[-1] or _BOILERPLATE):
                 place = _SKETCH - 1
                 while place and (not own[place - 1] or shingle < own[place - 1]):
                     own[place] = own[place - 1]
@@ -219,31 +254,44 @@ def _sketch(shingles: np.ndarray, starts: np.ndarray, is_boilerplate: np.ndarray
 def _match(
     shingles: np.ndarray,
     starts: np.ndarray,
-    is_boilerplate: np.ndarray,
+    sketches: np.ndarray,
     holders: np.ndarray,
     runs: np.ndarray,
-    sizes: np.ndarray,
+    labels: np.ndarray,
 ) -> np.ndarray:
-    """For each text, some of the indexed texts that it nearly holds, and then -1s."""
+    """For each text, some of the sketched texts that it nearly holds, and then -1s.
+
+    With `labels`, the texts are the sketched ones, and less will do between those of one label.
+    """
     matches = np.full((len(starts), _MOST_MATCHES), -1, np.int32)
-    hits = np.zeros(len(sizes), np.int32)
-    met = np.empty(len(sizes), np.int64)
-    longest = 64 + 4 * len(holders) // len(runs)  # of a run that is read: keeps the time linear
+    hits, met = np.zeros(len(sketches), np.int32), np.empty(len(sketches), np.uint32)
+    last_text, mask = np.full(len(runs), -1, np.int32), len(runs) - 2  # by bucket
+    longest = 32 + 4 * len(holders) // len(runs)  # of a run that is read: keeps the time linear
     for text in range(len(starts)):
         own = count = found = 0
         for shingle in shingles[starts[text, 0] : starts[text, 1]]:
-            if not is_boilerplate[shingle % _BUCKETS]:
-                own += 1
-                bucket = shingle & (len(runs) - 2)
-                for at in range(runs[bucket], min(runs[bucket + 1], runs[bucket] + longest)):
-                    if not hits[holders[at]]:
-                        met[count] = holders[at]
-                        count += 1
-                    hits[holders[at]] += 1
+            own += shingle < _BOILERPLATE
+            bucket = shingle & mask
+            last_text[bucket] = text
+            for at in range(runs[bucket], min(runs[bucket + 1], runs[bucket] + longest)):
+                hits[holders[at]] += 1
+                if hits[holders[at]] == 1:
+                    met[count] = holders[at]
+                    count += 1
         for other in met[:count]:
-            shared, hits[other] = hits[other], 0
-            is_much = shared >= _ENOUGH or (shared >= 2 and shared >= max(sizes[other], own - 1))
-            if is_much and 3 * shared >= 2 * sizes[other] and found < _MOST_MATCHES:
-                matches[text, found] = other
-                found += 1
+            if found < _MOST_MATCHES and (hits[other] > 1 or not sketches[other, -1]):
+                size = shared = 0
+                for shingle in sketches[other]:
+                    size += shingle > 0
+                    shared += shingle > 0 and last_text[shingle & mask] == text
+                is_kin = len(labels) > 0 and labels[text] == labels[other]
+                if shared == size:
+                    is_near = size >= 3 or (size == 2 and (is_kin or own <= 3))
+                else:
+                    is_near = shared >= _ENOUGH and 3 * shared >= 2 * size
+                    is_near |= is_kin and shared >= 4 and 2 * shared >= max(size, own)
+                if is_near:
+                    matches[text, found] = other
+                    found += 1
+            hits[other] = 0
     return matches

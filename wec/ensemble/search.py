@@ -32,7 +32,7 @@ def search(
     bias = np.zeros(classes, np.float32)
 
     # A class that no member could have got right says nothing of weights, and is not searched.
-    rows = _sample(np.flatnonzero(support.known & among), classes, random)
+    rows = _sample(np.flatnonzero(support.known & support.counted & among), classes, random)
     searched, labels = np.unique(support.labels[rows], return_inverse=True)
     if len(searched) < 2:
         return Combiner(settings.pooling, member_sharpness, weights, bias, 1.0), []

@@ -16,9 +16,10 @@ class SupportMatrix:
     labels: np.ndarray
     folds: np.ndarray
     known: np.ndarray  # for each row, whether the members that scored it had seen its class
+    counted: np.ndarray  # true for one row of each text and its near-copies
 
     def take(self, rows: np.ndarray) -> SupportMatrix:
-        by_row = (self.rows, self.labels, self.folds, self.known)
+        by_row = (self.rows, self.labels, self.folds, self.known, self.counted)
         return SupportMatrix(self.logits[rows], self.margins, *(each[rows] for each in by_row))
 
 
@@ -35,7 +36,6 @@ def support_matrix(
         known[held] = np.isin(labels[held], labels[fit])
         for member, by_fold in enumerate(held_out):
             logits[held, member] = by_fold[fold]
-    whole = SupportMatrix(
-        logits, np.array(margins), np.arange(len(labels)), labels, folds.of_row, known
-    )
+    by_row = np.arange(len(labels)), labels, folds.of_row, known, folds.counted
+    whole = SupportMatrix(logits, np.array(margins), *by_row)
     return whole.take(np.flatnonzero(folds.of_row != NEVER_HELD)) if folds.by_time else whole

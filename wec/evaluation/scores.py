@@ -2,17 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import batched, chain
 from typing import Any
 
 import numpy as np
 
 from wec.data.corpus import Corpus
+from wec.data.near_copies import COPY, NEAR_COPY, NEW, Fingerprints, group_near_copies
 from wec.ensemble.combiner import Combiner
 from wec.errors import InputError
 from wec.model.model import Model
 from wec.target.metrics import Counts
 
 Scores = dict[str, Any]  # plain JSON, as `summarise` describes
+
+_BATCHES = 25  # of a test file, that are searched together for repeats of each other
+_REPEAT = 3  # beside NEW, NEAR_COPY and COPY
 
 
 def decisions(combiner: Combiner, logits: np.ndarray, ensemble: np.ndarray) -> np.ndarray:
@@ -39,33 +44,66 @@ def summarise(counts: Counts, members: Sequence[str], classes: Sequence[str]) ->
 
 
 def evaluate(model: Model, batches: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Scores:
-    """Score (texts, labels) as they stream by. A label unseen in training is an error."""
+    """Score (texts, labels) as they stream by. A label unseen in training is an error.
+
+    The scores are of all rows. `overlap` counts the rows that copy a training text or repeat
+    another test text, and `rest` scores the others. Either is None if there is nothing to give.
+    """
 
     def decide(logits: np.ndarray) -> np.ndarray:
         return decisions(model.combiner, logits, model.combiner.probabilities(logits)).T
 
     number_of = {name: number for number, name in enumerate(model.class_names)}
-    known = len(number_of)
-    unseen: Counter[str] = Counter()
-    counts = None
-    for texts, names in batches:
-        unseen.update(name for name in names if name not in number_of)
-        labels = np.array([number_of.get(name, known) for name in names], int)
+    seen = model.fingerprints
+    whole, rest = [], []
+    kinds: Counter[int] = Counter()
+    for group in batched(batches, _BATCHES, strict=False):
+        texts, names = (list(chain(*parts)) for parts in zip(*group, strict=True))
+        # Each unseen label becomes a class of its own, which nothing predicts.
+        labels = np.array([number_of.setdefault(name, len(number_of)) for name in names], int)
         decided = model.map(decide, texts).T
-        batch = Counts.of(labels, decided, known + 1)
-        counts = batch if counts is None else counts + batch
-    if counts is None or not counts.actual.any():
+        whole.append(Counts.of(labels, decided, len(number_of)))
+        if seen:
+            kind = _kinds(seen, texts, labels)
+            kinds.update(kind.tolist())
+            rest.append(Counts.of(labels[kind == NEW], decided[:, kind == NEW], len(number_of)))
+
+    def total(parts: list[Counts]) -> Scores | None:
+        if not any(part.actual.any() for part in parts):
+            return None
+        wide = [part.widened(len(number_of)) for part in parts]
+        return summarise(sum(wide[1:], wide[0]), list(model.members), list(number_of))
+
+    if not (scores := total(whole)):
         raise InputError("There is no labelled row to score.")
-    # Each unseen label becomes a class of its own, which nothing predicted.
-    never = ((0, 0), (0, len(unseen)))
-    counts = Counts(
-        np.array([*counts.actual[:known], *unseen.values()]),
-        np.pad(counts.predicted[:, :known], never),
-        np.pad(counts.correct[:, :known], never),
-    )
-    return summarise(counts, list(model.members), [*number_of, *unseen])
+    overlap = seen and {
+        "copies": kinds[COPY],
+        "near_copies": kinds[NEAR_COPY],
+        "repeats": kinds[_REPEAT],
+        "share_checked": len(seen.keys) / seen.total.item(),  # of the training texts
+    }
+    return scores | {"overlap": overlap, "rest": total(rest)}
 
 
 def score_test(model: Model, test: Corpus) -> Scores:
     """Score the model on the test files."""
     return evaluate(model, [(test.texts, test.labels)])
+
+
+def shown_splits(test: Scores | None) -> dict[str, Scores]:
+    """The scores to show, by their titles. The first is the one to believe."""
+    if not test:
+        return {}
+    if not test["rest"]:
+        return {"copied test" if test["overlap"] else "test": test}
+    if test["rest"]["rows"] == test["rows"]:
+        return {"test": test}
+    return {"new test": test["rest"], "all test": test}
+
+
+def _kinds(seen: Fingerprints, texts: list[str], labels: np.ndarray) -> np.ndarray:
+    kind = seen.find(texts)
+    new = np.flatnonzero(kind == NEW)
+    groups = group_near_copies(texts, labels.tolist())[new]
+    kind[np.delete(new, np.unique(groups, return_index=True)[1])] = _REPEAT
+    return kind

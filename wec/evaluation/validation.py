@@ -21,6 +21,7 @@ class Validation:
     rows: np.ndarray  # places in the corpus: all of them, or by time only the newest
     probabilities: np.ndarray  # rows x classes
     known: np.ndarray  # for each row, whether the members that scored it had seen its class
+    counted: np.ndarray  # true for one row of each text and its near-copies: the scored rows
 
 
 def validate(
@@ -34,16 +35,19 @@ def validate(
     """Search on half of the folds and score the rest: both ways, or by time only forwards."""
     later = support.folds >= (support.folds.max() + 1) // 2
     probabilities = np.empty((len(later), len(classes)), np.float32)
-    counts = []
+    decided = np.empty((len(members) + 2, len(later)), np.int32)
     for scored in [later] if by_time else [later, ~later]:
         combiner, _ = search(support, settings, seed, among=~scored)
         rows = np.flatnonzero(scored)
         for chunk in np.split(rows, range(_CHUNK, len(rows), _CHUNK)):
             logits = support.logits[chunk]
             probabilities[chunk] = combiner.probabilities(logits)
-            decided = decisions(combiner, logits, probabilities[chunk])
-            counts.append(Counts.of(support.labels[chunk], decided, len(classes)))
-    kept = later if by_time else slice(None)
-    scores = summarise(sum(counts[1:], counts[0]), members, classes)
-    scores |= {"by_time": by_time, **curves(probabilities[kept], support.labels[kept])}
-    return Validation(scores, support.rows[kept], probabilities[kept], support.known[kept])
+            decided[:, chunk] = decisions(combiner, logits, probabilities[chunk])
+    kept = later if by_time else np.ones_like(later)
+    counted = kept & support.counted
+    labels = support.labels[counted]
+    scores = summarise(Counts.of(labels, decided[:, counted], len(classes)), members, classes)
+    scores |= {"by_time": by_time, "copies": int(kept.sum() - counted.sum())}
+    scores |= curves(probabilities[counted], labels)
+    by_row = support.rows, probabilities, support.known, support.counted
+    return Validation(scores, *(each[kept] if by_time else each for each in by_row))

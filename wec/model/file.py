@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from wec.data.corpus import Columns
+from wec.data.near_copies import Fingerprints
 from wec.ensemble.combiner import Combiner
 from wec.ensemble.members import Member
 from wec.errors import ModelFileError
@@ -27,6 +28,8 @@ def to_bundle(model: Model) -> Bundle:
         arrays |= prefixed(f"representations/{name}", own)
     for name, own in model.members.items():
         arrays |= prefixed(f"members/{name}", own)
+    if model.fingerprints:
+        arrays |= prefixed("fingerprints", asdict(model.fingerprints))
     info = {
         "format": FORMAT,
         "written_by": __version__,
@@ -44,6 +47,7 @@ def to_bundle(model: Model) -> Bundle:
 def from_bundle(bundle: Bundle) -> Model:
     bundle = migrated(bundle)
     info, arrays = bundle.info, bundle.arrays
+    fingerprints = under("fingerprints", arrays)
     return Model(
         classes=info["classes"],
         representations={
@@ -56,6 +60,7 @@ def from_bundle(bundle: Bundle) -> Model:
         columns=info["columns"] and Columns(**info["columns"]),
         training=info["training"],
         label_dtype=info["label_dtype"],
+        fingerprints=Fingerprints(**fingerprints) if fingerprints else None,
     )
 
 

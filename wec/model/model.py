@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from wec.data.corpus import Columns
+from wec.data.near_copies import Fingerprints
 from wec.ensemble.combiner import Combiner
 from wec.ensemble.members import Member
 from wec.features.batch import Batch, batches
@@ -29,6 +30,7 @@ class Model:
     columns: Columns | None
     training: dict[str, Any]  # settings, scores and the like: for people, not for predicting
     label_dtype: str = "object"  # the NumPy type in which the estimator returns labels
+    fingerprints: Fingerprints | None = None  # of the training texts, to spot them in a test file
 
     @property
     def class_names(self) -> list[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wec.data.values import counted
+from wec.evaluation.notes import HARDLY
 from wec.report.facts import Facts, interval
 
 _FEW_ROWS = 20
@@ -100,15 +101,15 @@ def warnings(facts: Facts) -> list[str]:
             f"Fewer than {_FEW_ROWS} scored rows, so their figures are rough: "
             f"{_names(facts, rare)}."
         )
-    if len(missed := np.flatnonzero((facts.right == 0) & (sizes > 0))):
-        found.append(f"Never predicted rightly: {_names(facts, missed)}.")
+    if len(missed := np.flatnonzero(facts.right < HARDLY * sizes)):
+        found.append(f"Hardly ever found (recall under {HARDLY:.0%}): {_names(facts, missed)}.")
     if sizes.max() >= 10 * sizes.min() > 0:
         largest, smallest = (_names(facts, np.array([c])) for c in (sizes.argmax(), sizes.argmin()))
         found.append(
             f"The classes are uneven: {largest} has {counted(sizes.max(), 'row')}, and {smallest} "
             f"has {sizes.min():,}. Accuracy mostly reflects the large ones."
         )
-    if unseen := facts.test and len(facts.test["classes"]) - len(sizes):
+    if unseen := facts.all_test and len(facts.all_test["classes"]) - len(sizes):
         found.append(f"The test rows have {counted(unseen, 'label')} that training lacked.")
     return found
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wec.evaluation.scores import shown_splits
 from wec.model.model import Model
 from wec.prediction.abstention import Coverage
 
@@ -29,7 +30,11 @@ class Contender(NamedTuple):
 
 class Facts:
     def __init__(self, model: Model, test: dict[str, Any] | None) -> None:
-        self.model, self.test = model, test
+        self.model, self.all_test = model, test
+        self.test_title, self.test = next(iter(shown_splits(test).items()), ("", None))
+        # A score on copies alone does not lead, and is no ground for advice.
+        if self.test_title == "copied test":
+            self.test = None
         self.scores = scores = model.training["scores"]
         self.settings = model.training["settings"]
         self.held_out = "newest" if scores["by_time"] else "held-out"

@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from wec.data.values import encodable
+from wec.evaluation.notes import overlap_notes
 from wec.model.model import Model
 from wec.model.release import __version__
 from wec.report import charts
@@ -32,7 +33,8 @@ def write_report(
     page = _PAGES.get_template("report.html").render(
         facts=facts,
         scores=facts.scores,
-        test=test,
+        test=facts.test,
+        overlap=overlap_notes(test) if test else [],
         examples=examples,
         advice=advice(facts),
         warnings=warnings(facts),

@@ -37,6 +37,11 @@ class Counts:
     def __getitem__(self, predictor: int) -> Counts:
         return Counts(self.actual, self.predicted[predictor], self.correct[predictor])
 
+    def widened(self, classes: int) -> Counts:
+        """With zeros for the classes that came later."""
+        more = (0, classes - len(self.actual))
+        return Counts(*(np.pad(each, {-1: more}) for each in vars(self).values()))
+
     @property
     def precision(self) -> np.ndarray:
         return self.correct / np.maximum(self.predicted, 1)

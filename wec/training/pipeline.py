@@ -9,6 +9,7 @@ from wec.data.corpus import Corpus
 from wec.ensemble.combiner import Combiner
 from wec.ensemble.members import Member
 from wec.ensemble.search import search
+from wec.evaluation.notes import copy_notes
 from wec.evaluation.validation import Validation, validate
 from wec.model.model import Model
 from wec.settings.method import Settings
@@ -17,7 +18,7 @@ from wec.training.memory import check_memory
 from wec.training.planning import fold_count, long_text_notes, plan_members
 from wec.training.representing import FeatureSteps, represent
 from wec.training.runner import Given, Runner, Step
-from wec.training.steps import assemble, fit_all, fit_fold, publish, split_folds
+from wec.training.steps import assemble, find_copies, fit_all, fit_fold, publish, split_folds
 from wec.training.time_limit import Workload, with_fallback, within_time_limit
 
 
@@ -45,13 +46,15 @@ def pipeline(
         check_memory(len(corpus.texts), len(planned), len(corpus.target.classes))
     texts, target = Given(corpus.texts, source), Given(corpus.target, source)
 
-    # Split the rows into folds. A costly member may use fewer than the others.
+    # Split the rows into folds that keep near-copies together. A costly member may use fewer.
+    copies = Step(find_copies, "find near-copies", in_process=True, texts=texts, target=target)
+    notes += copy_notes(runner.result(copies).groups, corpus.target)
     folds = {
         count: Step(
             split_folds,
             "folds" if count == settings.folds else f"{count} folds",
             in_process=True,
-            texts=texts,
+            copies=copies.part("groups"),
             target=target,
             groups=Given(corpus.groups),
             times=Given(corpus.times),
@@ -118,5 +121,6 @@ def pipeline(
         columns=corpus.columns,
         settings=settings.method,
         notes=notes,
+        fingerprints=copies.part("fingerprints"),
     )
     return Training(features, {m: fitted[m] for m in members}, weights, validation, model, notes)

@@ -7,19 +7,29 @@ import numpy as np
 
 from wec.data.corpus import Columns
 from wec.data.folds import Folds, make_folds
+from wec.data.near_copies import Copies, Fingerprints, Survey, numbered
 from wec.ensemble.combiner import Combiner
 from wec.ensemble.members import UNKNOWN_CLASS, Member
 from wec.ensemble.support import SupportMatrix, support_matrix
 from wec.evaluation.drift import Tally
+from wec.evaluation.notes import missed_class_notes
 from wec.evaluation.validation import Validation
 from wec.features.protocol import Features
 from wec.model.model import Model
 from wec.store.bundle import Arrays
 from wec.target.target import Label, Target
 
+_MOST_FINGERPRINTS = 100_000  # texts; about 3 MB of a model file
+
+
+def find_copies(texts: Sequence[str], target: Target) -> Copies:
+    """Group the near-copies among the texts, and take the texts' fingerprints."""
+    survey = Survey(texts, target.strata.tolist())
+    return Copies(survey.groups(), survey.fingerprints(_MOST_FINGERPRINTS))
+
 
 def split_folds(
-    texts: Sequence[str],
+    copies: Sequence[Hashable],
     target: Target,
     groups: Sequence[Hashable] | None,
     times: Sequence[float] | None,
@@ -27,7 +37,7 @@ def split_folds(
     seed: int,
 ) -> Folds:
     """Decide which rows are held out together."""
-    return make_folds(texts, target.strata, count, seed, groups, times)
+    return make_folds(numbered(copies), target.strata, count, seed, groups, times)
 
 
 def fit_fold(
@@ -78,6 +88,7 @@ def publish(
     columns: Columns | None,
     settings: dict[str, Any],
     notes: list[str],
+    fingerprints: Fingerprints,
 ) -> Model:
     """Make the model. Members without weight are left out, so that prediction is faster."""
     (combiner, swarm_loss), held_out = weights, validation.probabilities
@@ -96,6 +107,7 @@ def publish(
             "scores": validation.scores,
             "tally": tally.to_json(),
             "swarm_loss": swarm_loss,
-            "notes": notes,
+            "notes": notes + missed_class_notes(validation.scores, settings["metric"]),
         },
+        fingerprints=fingerprints,
     )

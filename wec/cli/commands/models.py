@@ -46,7 +46,7 @@ def list_versions(
     elif not found:
         print_notes(f"{Store.at(store).root} has no named models. Train one with --name.")
     else:
-        header = ["version", "", "created (UTC)", "rows", "out of fold", "test"]
+        header = ["version", "", "created (UTC)", "rows", "out of fold", "new test", "all test"]
         print_table(header, (row for item in found.items() for row in _rows(*item)))
 
 
@@ -121,6 +121,11 @@ def _describe(history: History) -> dict[str, Any]:
     }
 
 
+def _tests(test: dict[str, Any] | None) -> tuple[Any, Any]:
+    """The scores on test rows that copy no training text, where they are known, and on all."""
+    return test and test.get("rest"), test
+
+
 def _rows(name: str, described: dict[str, Any]) -> list[list[Any]]:
     current = "current, rolled back" if described["rolled_back"] else "current"
     return [
@@ -130,7 +135,7 @@ def _rows(name: str, described: dict[str, Any]) -> list[list[Any]]:
             version["created"][:16].replace("T", " "),
             f"{version['rows']:,}",
             version["validation"]["accuracy"],
-            version["test"]["accuracy"] if version["test"] else "",
+            *(scores["accuracy"] if scores else "" for scores in _tests(version["test"])),
         ]
         for version in described["versions"]
     ]

@@ -8,6 +8,7 @@ from wec.errors import InputError
 lazy from wec.data.labelled_batches import labelled_batches
 lazy from wec.data.options import Reading
 lazy from wec.data.output_checks import check_output, input_files
+lazy from wec.evaluation.notes import overlap_notes
 lazy from wec.evaluation.scores import evaluate
 lazy from wec.model.file import read_model
 lazy from wec.report.mistakes import surest_mistakes
@@ -43,4 +44,4 @@ def report(
     scores = evaluate(model, batches(notes)) if test else None
     mistakes = surest_mistakes(model, batches([]), examples) if examples else []
     write_report(model, "/dev/stdout" if out == "-" else out, scores, mistakes)
-    print_notes(*notes, f"Report: {out}")
+    print_notes(*notes, *(overlap_notes(scores) if scores else []), f"Report: {out}")

@@ -7,6 +7,8 @@ from wec.cli import flags
 from wec.cli.scores import print_leaderboard
 from wec.cli.terminal import print_notes, printable
 lazy from wec.cli.orchestration import run_flow
+lazy from wec.evaluation.notes import missed_class_notes
+lazy from wec.evaluation.scores import shown_splits
 lazy from wec.settings.run import Run, changed
 lazy from wec.settings.run_file import flags_over, read_run_file
 lazy from wec.training.preflight import check_run
@@ -60,18 +62,20 @@ def train(
         run.store,
         run.cluster,
     )
-    print_notes(*result["notes"])
     if as_json:
+        print_notes(*result["notes"])
         print(json.dumps(result))
     else:
-        _print_result(result, "newest rows" if run.time else "out of fold")
+        _print_result(result, run)
 
 
-def _print_result(result: dict[str, Any], held_out: str) -> None:
-    splits = {held_out: result["validation"]}
-    if "test" in result:
-        splits["test"] = result["test"]
-    print_leaderboard(splits, result["members"])
+def _print_result(result: dict[str, Any], run: Run) -> None:
+    missed = missed_class_notes(result["validation"], run.metric)
+    print_notes(*(note for note in result["notes"] if note not in missed))
+    splits = {"newest rows" if run.time else "out of fold": result["validation"]}
+    print_leaderboard(splits | shown_splits(result.get("test")), result["members"])
+    for line in missed:  # beside the accuracy, which hides them
+        print(printable(line))
     print(
         f"{result['rows']:,} rows, {len(result['classes']):,} classes. "
         f"{result['tasks_run']} tasks ran and {result['tasks_cached']} were cached."
