@@ -46,7 +46,8 @@ class PromotionCheck:
             with get_client(sync_client=True) as client:
                 other = changed(given, client.read_deployment(deployment.id).parameters)
         elif before:
-            other = changed(run.method, history.version(before.version).settings)
+            # A setting that the version's release did not have is no change.
+            other = changed(run.method, run.method | history.version(before.version).settings)
         withheld = None
         if run.promote is False:
             withheld = "Promotion is off, or flags override the run file. Ask with --promote."

@@ -98,6 +98,7 @@ def _ensembles(
         fitted=list(fitted.values()),
         ensembles={name: list(map(str, own.fitted)) for name, own in trainings.items()},
         weights=[training.weights for training in trainings.values()],
+        boilerplate=training.boilerplate,  # the ensembles share a preset, and so this too
         classes=corpus.target.class_names,
         test=split.test,
     )

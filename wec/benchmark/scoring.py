@@ -33,6 +33,7 @@ def score_ensembles(
     fitted: Sequence[Arrays],
     ensembles: dict[str, list[str]],
     weights: Sequence[tuple[Combiner, list[float]]],
+    boilerplate: Arrays,
     classes: list[str],
     test: Corpus,
 ) -> dict[str, Any]:
@@ -40,7 +41,7 @@ def score_ensembles(
     names, combiners = list(map(str, members)), [combiner for combiner, _ in weights]
     arrays = {member.representation: representations[at] for at, member in enumerate(members)}
     by_member = dict(zip(names, fitted, strict=True))
-    model = Model(list(classes), arrays, by_member, combiners[0], None, {})
+    model = Model(list(classes), arrays, by_member, combiners[0], None, {}, boilerplate=boilerplate)
     logits = model.map(np.ascontiguousarray, test.texts, threads=1)
     scores = [_score(name, logits[:, at], classes, test) for at, name in enumerate(names)]
     by_class = {}

@@ -48,6 +48,7 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         drop_below: float | None = None,
         swarm: Mapping[str, float] | None = None,
         time_limit: str | float | None = None,
+        keep_boilerplate: bool | None = None,
         options: Mapping[str, Mapping[str, Any]] | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -60,6 +61,7 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         self.drop_below = drop_below
         self.swarm = swarm
         self.time_limit = time_limit
+        self.keep_boilerplate = keep_boilerplate
         self.options = options
         self.n_jobs = n_jobs
 

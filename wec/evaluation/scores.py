@@ -64,7 +64,7 @@ def evaluate(model: Model, batches: Iterable[tuple[Sequence[str], Sequence[str]]
         decided = model.map(decide, texts).T
         whole.append(Counts.of(labels, decided, len(number_of)))
         if seen:
-            kind = _kinds(seen, texts, labels)
+            kind = _kinds(seen, model.without_boilerplate(texts), labels)
             kinds.update(kind.tolist())
             rest.append(Counts.of(labels[kind == NEW], decided[:, kind == NEW], len(number_of)))
 

@@ -30,10 +30,20 @@ def cut(
     A word keeps its first `stem` characters, and a text its first `limit` units.
     """
     codes, ends = texts
+    return _cut(codes, ends, _table_for(codes), characters, keep_case, stem, limit)
+
+
+def locate_words(texts: CodePoints) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return all texts' words and signs, where each starts, and each text's offset among them."""
+    codes, ends = texts
+    return _locate(codes, ends, _table_for(codes))
+
+
+def _table_for(codes: np.ndarray) -> np.ndarray:
     if _any_unseen(codes, _TABLE):
         for code in np.unique(codes[_TABLE[codes] == _UNSEEN]):
             _TABLE[code] = 8 * ord(_lower(chr(code))) + _kind(chr(code))
-    return _cut(codes, ends, _TABLE, characters, keep_case, stem, limit)
+    return _TABLE
 
 
 def _lower(character: str) -> str:
@@ -103,3 +113,28 @@ def _cut(
         offsets[text + 1] = last + 1
         start = ends[text]
     return units[: offsets[-1]], offsets
+
+
+@kernel
+def _locate(
+    codes: np.ndarray, ends: np.ndarray, table: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Without a branch on a character's kind, which the processor could not foresee."""
+    words, starts = np.empty(len(codes) + 1, np.uint32), np.empty(len(codes) + 1, np.uint32)
+    offsets = np.zeros(len(ends) + 1, np.int64)
+    count = start = word = uint64(0)
+    for text in range(len(ends)):
+        in_word = False
+        for at in range(start, uint64(ends[text])):
+            entry = uint64(table[codes[at]])
+            kind = entry & uint64(7)
+            if kind == _INVISIBLE:
+                continue
+            goes_on, is_space = in_word & (kind == _IN_WORD), kind == _SPACE
+            word = word * uint64(0x5BD1E995) * uint64(goes_on) + (entry >> uint64(3))
+            starts[count] = at
+            words[count - uint64(goes_on)] = word
+            count += uint64(not (goes_on | is_space))
+            in_word = kind == _IN_WORD
+        offsets[text + 1], start = count, uint64(ends[text])
+    return words[:count], starts[:count], offsets

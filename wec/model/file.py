@@ -18,12 +18,12 @@ from wec.store.credentials import redacted
 from wec.store.filesystems import locate
 from wec.store.sharing import with_shared
 
-FORMAT = 3
+FORMAT = 4
 
 
 def to_bundle(model: Model) -> Bundle:
     combiner = model.combiner.to_bundle()
-    arrays = prefixed("combiner", combiner.arrays)
+    arrays = prefixed("combiner", combiner.arrays) | prefixed("boilerplate", model.boilerplate)
     for name, own in model.representations.items():
         arrays |= prefixed(f"representations/{name}", own)
     for name, own in model.members.items():
@@ -61,6 +61,7 @@ def from_bundle(bundle: Bundle) -> Model:
         training=info["training"],
         label_dtype=info["label_dtype"],
         fingerprints=Fingerprints(**fingerprints) if fingerprints else None,
+        boilerplate=under("boilerplate", arrays),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from wec.data.near_copies import Fingerprints
 from wec.ensemble.combiner import Combiner
 from wec.ensemble.members import Member
 from wec.features.batch import Batch, batches
+from wec.features.boilerplate.remover import Remover
 from wec.features.protocol import Transform
 from wec.features.registry import REPRESENTATIONS
 from wec.learners.context import cores
@@ -31,6 +32,7 @@ class Model:
     training: dict[str, Any]  # settings, scores and the like: for people, not for predicting
     label_dtype: str = "object"  # the NumPy type in which the estimator returns labels
     fingerprints: Fingerprints | None = None  # of the training texts, to spot them in a test file
+    boilerplate: Arrays = field(default_factory=dict)  # empty if texts are read whole
 
     @property
     def class_names(self) -> list[str]:
@@ -39,21 +41,28 @@ class Model:
     def probabilities(self, texts: Sequence[str], threads: int | None = None) -> np.ndarray:
         return self.map(self.combiner.probabilities, texts, threads)
 
+    def without_boilerplate(self, texts: Sequence[str]) -> list[str]:
+        return self._remover(texts) if self._remover else list(texts)
+
     def map(
         self,
         use: Callable[[np.ndarray], np.ndarray],
         texts: Sequence[str],
         threads: int | None = None,
+        keep_boilerplate: bool = False,
     ) -> np.ndarray:
         """Apply `use` to the members' logits (rows x members x classes), batch by batch."""
         transforms, scorers = self._loaded
+        remover = None if keep_boilerplate else self._remover
 
         def run(batch: Batch) -> np.ndarray:
             logits = np.empty((len(self.classes), len(scorers), len(batch)), np.float32).T
             if batch:
+                batch, trust = remover.clean(batch) if remover else (batch, np.ones(1))
                 features = {name: transform(batch) for name, transform in transforms.items()}
                 for place, (representation, score) in enumerate(scorers):
                     logits[:, place] = score(features[representation])
+                logits *= trust.astype(np.float32)[:, None, None]
             return use(logits)
 
         parts = list(batches(texts)) or [Batch()]
@@ -62,6 +71,10 @@ class Model:
         with ThreadPoolExecutor(threads or cores()) as pool:
             # A batch is let go once it is done, and its decoded text with it.
             return np.concatenate(list(pool.map(lambda part: run(Batch(part)), parts)))
+
+    @cached_property
+    def _remover(self) -> Remover | None:
+        return Remover(self.boilerplate) if self.boilerplate else None
 
     @cached_property
     def _loaded(self) -> tuple[dict[str, Transform], list[tuple[str, Scorer]]]:
@@ -74,4 +87,4 @@ class Model:
 
     def __getstate__(self) -> dict[str, Any]:
         # scikit-learn pickles estimators to run them in parallel, and closures cannot be.
-        return {name: value for name, value in vars(self).items() if name != "_loaded"}
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}

@@ -30,6 +30,9 @@ class Settings(SettingsModel, Search):
     time_limit: float | str | None = Field(
         None, description="Such as 90s, 10m or 1h30m. Members that do not fit are skipped."
     )
+    keep_boilerplate: bool = Field(
+        False, description="Read disclaimers, greetings and signatures too, as the paper does."
+    )
     options: dict[str, dict[str, Any]] = Field(
         {}, description="Settings of learners and representations, by their names."
     )

@@ -26,15 +26,15 @@ _FAST: frozendict[str, Any] = frozendict(
     drop_below=0.02,
     swarm=frozendict(particles=16, iterations=15),
 )
+_PAPER: frozendict[str, Any] = frozendict(folds=10, keep_boilerplate=True)
 
 PRESETS: frozendict[str, frozendict[str, Any]] = frozendict(
     {
         "fast": _FAST,
-        "paper": frozendict(members=_on_tf_and_tfidf("rf", "nb", "lr", "svm", "xgb"), folds=10),
+        "paper": _PAPER | {"members": _on_tf_and_tfidf("rf", "nb", "lr", "svm", "xgb")},
         "balanced": _FAST | {"members": (*_SPARSE, *_ENCODERS)},
         "best": _FAST | {"members": (*_SPARSE, *_ENCODERS, "transformer:text")},
-        "paper-deep": frozendict(
-            members=(*_on_tf_and_tfidf("rf", "nb", "lr"), "bert:text", "ulmfit:lm"), folds=10
-        ),
+        "paper-deep": _PAPER
+        | {"members": (*_on_tf_and_tfidf("rf", "nb", "lr"), "bert:text", "ulmfit:lm")},
     }
 )

@@ -14,6 +14,7 @@ from wec.evaluation.validation import Validation, validate
 from wec.model.model import Model
 from wec.settings.method import Settings
 from wec.store.bundle import Arrays
+from wec.training.boilerplate import remove_boilerplate
 from wec.training.memory import check_memory
 from wec.training.planning import fold_count, long_text_notes, plan_members
 from wec.training.representing import FeatureSteps, represent
@@ -26,6 +27,7 @@ from wec.training.time_limit import Workload, with_fallback, within_time_limit
 class Training:
     """Steps that have not run yet. A caller pays only for those whose results it asks for."""
 
+    boilerplate: Step[Arrays]  # what is removed from a text before any representation reads it
     features: dict[str, FeatureSteps]  # by representation
     fitted: dict[Member, Step[Arrays]]  # in the order of the support matrix
     weights: Step[tuple[Combiner, list[float]]]
@@ -40,6 +42,8 @@ def pipeline(
     """A time limit leaves room to predict `test_share` times as much text as the corpus has."""
     corpus, seed = runner.result(source), settings.seed
     corpus.target.check_trainable()
+    corpus, arrays = remove_boilerplate(corpus, settings)
+    boilerplate = Given(arrays, source)
     planned, notes = plan_members(settings, corpus.texts)
     planned = with_fallback(planned, settings, notes)
     if runner.is_local:
@@ -117,10 +121,12 @@ def pipeline(
         members=members,
         representations=[features[member.representation].arrays for member in members],
         fitted=[fitted[member] for member in members],
+        boilerplate=boilerplate,
         classes=corpus.target.classes,
         columns=corpus.columns,
         settings=settings.method,
         notes=notes,
         fingerprints=copies.part("fingerprints"),
     )
-    return Training(features, {m: fitted[m] for m in members}, weights, validation, model, notes)
+    fitted = {member: fitted[member] for member in members}
+    return Training(boilerplate, features, fitted, weights, validation, model, notes)

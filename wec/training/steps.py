@@ -84,6 +84,7 @@ def publish(
     members: Sequence[Member],
     representations: Sequence[Arrays],
     fitted: Sequence[Arrays],
+    boilerplate: Arrays,
     classes: list[Label],
     columns: Columns | None,
     settings: dict[str, Any],
@@ -110,4 +111,5 @@ def publish(
             "notes": notes + missed_class_notes(validation.scores, settings["metric"]),
         },
         fingerprints=fingerprints,
+        boilerplate=boilerplate,
     )

@@ -2,11 +2,13 @@
 
 import unicodedata
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from functools import cache
 
 import numpy as np
 
+from wec.data.normalising import plain
 from wec.errors import InputError
 from wec.features.batch import Batch
 from wec.features.units import cut
@@ -55,7 +57,11 @@ def explain(labeller: Labeller, text: str, top: int = 10) -> Explanation:
     model = labeller.model
     answer = {name: values[0] for name, values in labeller.label([text]).items()}
     label = model.classes.index(answer["prediction"])
-    words = sorted(_effects(model, text[:MAX_CHARACTERS], label), key=lambda w: -abs(w.effect))
+    (read,) = model.without_boilerplate([text])
+    words = sorted(_effects(model, read[:MAX_CHARACTERS], label), key=lambda w: -abs(w.effect))
+    if read != text:
+        place = _places(read[:MAX_CHARACTERS], text[: 3 * MAX_CHARACTERS])
+        words = [replace(w, spans=[place[at] for at in w.spans if at in place]) for w in words]
     return Explanation(
         answer["prediction"],
         answer["confidence"],
@@ -63,8 +69,16 @@ def explain(labeller: Labeller, text: str, top: int = 10) -> Explanation:
         _votes(model, text, label),
         [word for word in words if word.effect >= _LEAST_EFFECT][:top],
         [word for word in words if word.effect <= -_LEAST_EFFECT][:top],
-        len(text) > MAX_CHARACTERS,
+        len(read) > MAX_CHARACTERS,
     )
+
+
+def _places(part: str, text: str) -> dict[tuple[int, int], tuple[int, int]]:
+    """From the spans of the words of a text without its boilerplate to their spans in the text."""
+    own, whole = word_spans(part), word_spans(text)
+    words = [part[a:b] for a, b in own], [plain(text[a:b]) for a, b in whole]
+    blocks = SequenceMatcher(None, *words, autojunk=False).get_matching_blocks()
+    return {own[a + step]: whole[b + step] for a, b, size in blocks for step in range(size)}
 
 
 def _votes(model: Model, text: str, label: int) -> list[Vote]:
@@ -85,7 +99,8 @@ def _effects(model: Model, text: str, label: int) -> list[Word]:
 
     def effects(groups: Sequence[Sequence[list[tuple[int, int]]]]) -> np.ndarray:
         shortened = [without(text, [span for word in group for span in word]) for group in groups]
-        shares = model.probabilities([text, *shortened]).clip(1e-300)
+        given = model.combiner.probabilities, [text, *shortened]
+        shares = model.map(*given, keep_boilerplate=True).clip(1e-300)
         odds = np.log(shares[:, label]) - np.log(np.delete(shares, label, axis=1).sum(axis=1))
         return odds[0] - odds[1:]
 

@@ -1,0 +1,1 @@
+"""Finds disclaimers, greetings and the like, so that no representation reads them."""
