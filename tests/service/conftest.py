@@ -37,5 +37,6 @@ def serving():
             finally:
                 server.terminate()
             assert "Traceback" not in server.stderr.read()
+            assert server.wait() == 143
 
     return serve
