@@ -36,7 +36,8 @@ def wait_for_pending_states() -> None:
 def run_after(task: Task[..., Any], parameters: dict[str, Any], states: list[State[Any]]) -> Any:
     """The state of a task that follows finished ones. `wait_for` would fetch each one's result."""
     edges: Any = {TaskRunResult(id=state.state_details.task_run_id) for state in states}
-    failed = [state for state in states if not state.is_completed()] or [None]  # never empty
+    # Prefect takes edges only under the name of an input that is not empty.
+    failed: Any = [state for state in states if not state.is_completed()] or [None]
     options: Any = {"wait_for": failed, "dependencies": {"wait_for": edges}, "return_type": "state"}
     return run_task_sync(task, parameters=parameters, **options)
 

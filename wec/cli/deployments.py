@@ -90,8 +90,8 @@ def _schedule(when: str, timezone: str | None) -> CronSchedule | IntervalSchedul
             period = timedelta(**{_UNITS[interval[2]]: int(interval[1])})
             schedule = IntervalSchedule(interval=period, timezone=timezone or "UTC")
             # Prefect would count from now, and so each restart would move the runs.
-            schedule.anchor_date = _ANCHOR.replace(tzinfo=ZoneInfo(timezone or "UTC"))
-            return schedule
+            anchor = _ANCHOR.replace(tzinfo=ZoneInfo(timezone or "UTC"))
+            return schedule.model_copy(update={"anchor_date": anchor})
         return CronSchedule(cron=when, timezone=timezone or "UTC")
     except ValidationError as error:
         if error.errors()[0]["loc"] == ("timezone",):
