@@ -57,8 +57,8 @@ def networks(texts: list[str]) -> None:
     ours.load_state_dict(renumbered(state, tokens, vocabulary))
     theirs = get_language_model(AWD_LSTM, len(vocabulary)).eval()
     load_ignore_keys(theirs, match_embeds(saved, known, vocabulary))
-    number = words.Numbering(vocabulary)
-    pieces = [torch.tensor(number(text)) for text in [" ".join(texts[:12]), *texts[:7]]]
+    to_ids = words.Vocabulary(vocabulary)
+    pieces = [torch.tensor(to_ids(text)) for text in [" ".join(texts[:12]), *texts[:7]]]
     compare("Language model", ours(pieces[0][None])[0], theirs(pieces[0][None])[0])
 
     reference = get_text_classifier(AWD_LSTM, len(vocabulary), CLASSES).eval()

@@ -1,8 +1,8 @@
 import pytest
 from fixtures.tiny_models import HAS_EXTRA
 
-# These import torch. The other files test what works without it, or skip by the fixture below.
-collect_ignore = [] if HAS_EXTRA else ["test_encoder.py", "test_transformer.py", "test_ulmfit.py"]
+# These tests import torch.
+collect_ignore_glob = [] if HAS_EXTRA else ["test_*.py"]
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from wec import InputError, WECClassifier, load
 from wec.deep import hub
 from wec.deep.batching import shuffled_batches
 from wec.deep.dropout import QuickDropout
-from wec.deep.epochs import Course
+from wec.deep.epochs import TrainingPlan
 from wec.deep.tokens import Tokens
 from wec.ensemble.members import Member
 from wec.features.text import Texts
@@ -76,7 +76,7 @@ def test_bert_has_the_papers_settings():
 
 def test_a_long_text_keeps_its_head_and_tail(tiny):
     tokens = Tokens.from_folder(hub.download(tiny, None), 16)
-    long, short = tokens.ends([f"first {'and ' * 99}last", "first last"])
+    long, short = tokens.head_and_tail([f"first {'and ' * 99}last", "first last"])
     assert len(long) == 16
     assert [*long[:2], *long[-2:]] == list(short)
 
@@ -91,8 +91,8 @@ def test_batches_hold_each_row_once_with_little_padding():
 
 
 def test_the_rate_is_a_slanted_triangle():
-    course = Course(1, list, len, sum, warmup=0.1, floor=1 / 32)
-    shares = [course.slant(progress) for progress in (0, 0.05, 0.1, 0.55, 1)]
+    plan = TrainingPlan(1, list, len, sum, warmup=0.1, floor=1 / 32)
+    shares = [plan.rate_share(progress) for progress in (0, 0.05, 0.1, 0.55, 1)]
     assert shares == pytest.approx([1 / 32, 33 / 64, 1, 33 / 64, 1 / 32])
 
 

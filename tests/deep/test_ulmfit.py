@@ -13,7 +13,8 @@ from wec import InputError, WECClassifier, WecError, load
 from wec.deep.arrays import json_value, weight_tensors
 from wec.deep.ulmfit import archive, classifier, language_model, words
 from wec.deep.ulmfit.awd_lstm import AWDLSTM, Classifier, Dropouts, NextWord
-from wec.deep.ulmfit.parts import LanguageModel, ULMFiT
+from wec.deep.ulmfit.classifier import ULMFiT
+from wec.deep.ulmfit.language_model import LanguageModel
 from wec.ensemble.members import Member
 from wec.target.target import number_labels
 
@@ -61,17 +62,17 @@ def test_it_learns_from_the_users_texts_alone_if_told_to(topics, tmp_path):
 
 
 def test_the_language_model_learns_what_comes_next():
-    arrays = language_model.fit(LanguageModel(**OWN, epochs=20, batch_size=2), ["a b c d"] * 100)
+    arrays = LanguageModel(**OWN, epochs=20, batch_size=2).fit(["a b c d"] * 100)[1].start
     shape = json_value(arrays["shape"])
     network = NextWord(len(shape["vocabulary"]), shape["widths"]).eval()
     network.body.load_state_dict(weight_tensors(arrays))
-    ids = torch.tensor([words.Numbering(shape["vocabulary"])("a b c d")])
+    ids = torch.tensor([words.Vocabulary(shape["vocabulary"])("a b c d")])
     assert network(ids[:, :-1])[0].argmax(2).tolist() == ids[:, 1:].tolist()
 
 
 def test_known_words_keep_their_embedding_and_new_ones_start_from_the_mean(folder):
-    original = torch.load(folder / "lstm_fwd.pth")["0.encoder.weight"]
-    arrays = language_model.fit(LanguageModel(archive=str(folder), epochs=0), ["new bread new"])
+    original = torch.load(folder / "lstm_fwd.pth", weights_only=False)["0.encoder.weight"]
+    arrays = LanguageModel(archive=str(folder), epochs=0).fit(["new bread new"])[1].start
     vocabulary = json_value(arrays["shape"])["vocabulary"]
     embedding = dict(zip(vocabulary, weight_tensors(arrays)["embedding.weight"], strict=True))
     expected = {"bread": original[-2], "zebra": original[-1], "new": original.mean(0)}
@@ -87,7 +88,7 @@ def test_both_stages_resume(folder, topics, check_resumes):
     check_resumes(lambda: member.fit(features, number_labels(labels)[1], 0))
 
 
-def test_layers_thaw_from_the_top_with_falling_rates():
+def test_layers_unfreeze_from_the_top_with_falling_rates():
     network = Classifier(20, WIDTHS, 3, 0.5)
     groups = classifier.groups(network, ULMFiT())
     assert [group.first_epoch for group in groups] == [0, 1, 2, 3, 4]
@@ -142,7 +143,7 @@ def test_without_the_archive_there_is_no_fallback(folder, serve, tmp_path, topic
 def test_no_pickled_code_runs(folder, tmp_path, name):
     trap = Trap(tmp_path / "ran")
     if name.endswith("pth"):
-        torch.save({"model": trap}, folder / name)
+        torch.save({"model": trap}, folder / name, _use_new_zipfile_serialization=False)
     else:
         (folder / name).write_bytes(pickle.dumps([*KNOWN, trap]))
     with pytest.raises(InputError, match=name):

@@ -6,7 +6,7 @@ from sklearn.svm import LinearSVC
 
 from wec import WECClassifier, load
 from wec.features.registry import REPRESENTATIONS
-from wec.learners.linear import MANY_CLASSES, thinned
+from wec.learners.linear import MANY_CLASSES, sparsify
 from wec.learners.protocol import Sample
 from wec.learners.registry import LEARNERS
 
@@ -30,7 +30,7 @@ def sample(corpus):
 
 def test_thinning_keeps_exactly_the_large_entries():
     dense = np.random.default_rng(0).normal(size=(30, 7)).astype(np.float32)
-    assert np.array_equal(thinned(dense, 1).toarray(), dense * (abs(dense) > 1))
+    assert np.array_equal(sparsify(dense, 1).toarray(), dense * (abs(dense) > 1))
 
 
 def test_sparse_naive_bayes_is_scikit_learns(sample):

@@ -54,7 +54,7 @@ def infer(
         rows = np.flatnonzero(widths == width)
         batches += np.array_split(rows, -(-len(rows) // max(1, budget // width)))
     results = None
-    with hardware.turn(), torch.inference_mode(), hardware.autocast(precision):
+    with hardware.exclusive(), torch.inference_mode(), hardware.autocast(precision):
         for _, rows in timed_batches(batches, lambda rows: widths[rows].sum()):
             output = forward(*padded([pieces[row] for row in rows.tolist()], pad, step))
             if results is None:

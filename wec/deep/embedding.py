@@ -1,17 +1,14 @@
 """Runs a frozen encoder, with the pooling and the prefix that it was trained with."""
 
-import re
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from wec.deep import hardware, hub, network
-from wec.deep.arrays import json_array, json_value
+from wec.deep import hardware, network
+from wec.deep.arrays import json_value
 from wec.deep.batching import infer, padded
-from wec.deep.encoder import Encoder
 from wec.deep.int8 import use_int8
 from wec.deep.tokens import Tokens
 from wec.store.bundle import Arrays
@@ -22,59 +19,18 @@ _EXAMPLE = (
     "Why was my card charged $42.50 twice? The film is slow, but its last hour is a delight. "
     "Oil prices rose on Monday, as traders in London waited for news; nobody knows what comes next!"
 )
-_POOLINGS = {"cls": "cls", "lasttoken": "last", "max": "max"}  # by sentence-transformers' names
-
-
-def download(encoder: Encoder) -> Arrays:
-    folder = hub.download(encoder.model, encoder.revision)
-    config, changes = hub.read_json(folder / "config.json"), {}
-    for name in ("num_hidden_layers", "n_layers", "n_layer"):
-        if encoder.layers and name in config:
-            changes[name] = min(encoder.layers, config[name])
-    if encoder.layers and config.get("layer_types"):
-        changes["layer_types"] = config["layer_types"][: encoder.layers]
-    with hardware.turn(seed=0):  # a layer that the files lack, and nothing uses, is random
-        weights = network.to_arrays(network.from_folder(folder, **changes))
-    settings = encoder.model_dump() | {"pooling": encoder.pooling or _own_pooling(folder)}
-    return {"settings": json_array(settings), **tokens_of(encoder).to_arrays(), **weights}
-
-
-def tokens_of(encoder: Encoder) -> Tokens:
-    folder = hub.download(encoder.model, encoder.revision)
-    prefix = _own_prefix(encoder.model, folder) if encoder.prefix is None else encoder.prefix
-    return Tokens.from_folder(folder, encoder.tokens, prefix)
-
-
-def _own_pooling(folder: Path) -> str:
-    for module in hub.read_json(folder / "modules.json"):
-        if module["type"].endswith("Pooling"):
-            config = hub.read_json(folder / Path(module["path"]).name / "config.json")
-            modes = [config.get("pooling_mode"), *(key for key, on in config.items() if on is True)]
-            for name, pooling in _POOLINGS.items():
-                if any(re.match(f"(pooling_mode_)?{name}", str(mode)) for mode in modes):
-                    return pooling
-    return "mean"
-
-
-def _own_prefix(model: str, folder: Path) -> str:
-    config = hub.read_json(folder / "config_sentence_transformers.json")
-    prompts = {name.lower(): text for name, text in (config.get("prompts") or {}).items()}
-    default = str(config.get("default_prompt_name")).lower()
-    # The E5 family states its prefix in prose alone.
-    stated = "query: " if re.search(r"\be5-(small|base|large)", Path(model).name) else ""
-    return prompts.get("classification") or prompts.get(default) or stated
 
 
 class Embedder:
     def __init__(self, arrays: Arrays) -> None:
         settings = json_value(arrays["settings"])
         self._pooling, self._windows = settings["pooling"], settings["windows"]
-        self._precision = hardware.choose_precision(settings["precision"], int8=True)
         self._tokens = Tokens.from_arrays(arrays)
-        with hardware.turn():
+        with hardware.exclusive():
             self._network = network.from_arrays(arrays, classifier=False).to(hardware.device())
+            self._precision = network.precision(self._network, settings["precision"], int8=True)
             if self._precision == "int8":
-                example = padded(self._tokens.ends([_EXAMPLE]), self._tokens.pad, 1)
+                example = padded(self._tokens.head_and_tail([_EXAMPLE]), self._tokens.pad, 1)
                 use_int8(self._network, lambda: self._pool(*example))
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:

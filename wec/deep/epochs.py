@@ -17,7 +17,7 @@ from wec.store.bundle import Bundle, prefixed, under
 
 
 @dataclass(frozen=True)
-class Group:
+class ParameterGroup:
     parameters: Sequence[Tensor]
     rate: float  # the highest learning rate
     first_epoch: int = 0  # frozen until then
@@ -25,7 +25,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Course[Batch]:
+class TrainingPlan[Batch]:
     epochs: int
     batches: Callable[[np.random.Generator], Sequence[Batch]]  # those of one epoch
     size: Callable[[Batch], float]  # in tokens
@@ -35,14 +35,14 @@ class Course[Batch]:
     betas: tuple[float, float] = (0.9, 0.999)
     precision: str = "float32"
 
-    def slant(self, progress: float) -> float:
+    def rate_share(self, progress: float) -> float:
         """The slanted triangle: the share of the highest rate, as `progress` goes from 0 to 1."""
         rising = progress < self.warmup
         height = progress / self.warmup if rising else (1 - progress) / (1 - self.warmup)
         return self.floor + (1 - self.floor) * height
 
 
-def classification_course(
+def classification_plan(
     forward: Callable[[Tensor, Tensor], Tensor],
     pieces: Sequence[np.ndarray],
     labels: np.ndarray,
@@ -50,7 +50,7 @@ def classification_course(
     batch_size: int,
     precision: str,
     **settings: Any,
-) -> Course[np.ndarray]:
+) -> TrainingPlan[np.ndarray]:
     """Cross-entropy of `forward(ids, mask)`, on batches of like length."""
     lengths = np.array([len(piece) for piece in pieces])
     step = hardware.length_step(precision)
@@ -59,7 +59,7 @@ def classification_course(
         logits = forward(*padded([pieces[row] for row in rows], pad, step))
         return nn.functional.cross_entropy(logits, torch.tensor(labels[rows], device=logits.device))
 
-    return Course(
+    return TrainingPlan(
         batches=lambda random: shuffled_batches(lengths, batch_size, random),
         size=lambda rows: len(rows) * lengths[rows].max(),
         loss=loss,
@@ -69,36 +69,36 @@ def classification_course(
 
 
 def train[Batch](
-    network: nn.Module, groups: Sequence[Group], course: Course[Batch], seed: int
+    network: nn.Module, groups: Sequence[ParameterGroup], plan: TrainingPlan[Batch], seed: int
 ) -> None:
-    """Train the parameters of `groups`. The caller holds the turn."""
+    """Train the parameters of `groups`. The caller holds `hardware.exclusive`."""
     network.to(hardware.device()).train().requires_grad_(False)
     optimiser = torch.optim.AdamW(
         [{"params": group.parameters, "weight_decay": group.decay} for group in groups],
-        betas=course.betas,
+        betas=plan.betas,
         fused=True,
     )
     checkpoint = current_context().checkpoint
     saved = checkpoint.read() if checkpoint else None
-    for epoch in range(_restore(saved, network, optimiser) if saved else 0, course.epochs):
+    for epoch in range(_restore(saved, network, optimiser) if saved else 0, plan.epochs):
         random = np.random.default_rng([seed, epoch])
         torch.manual_seed(int(random.integers(2**63)))
-        thawed = [p for group in groups if group.first_epoch <= epoch for p in group.parameters]
-        for parameter in thawed:
+        unfrozen = [p for group in groups if group.first_epoch <= epoch for p in group.parameters]
+        for parameter in unfrozen:
             parameter.requires_grad_()
-        batches = course.batches(random)
-        for step, batch in timed_batches(batches, course.size):
-            share = course.slant((epoch + (step + 0.5) / len(batches)) / course.epochs)
+        batches = plan.batches(random)
+        for step, batch in timed_batches(batches, plan.size):
+            share = plan.rate_share((epoch + (step + 0.5) / len(batches)) / plan.epochs)
             for group, settings in zip(groups, optimiser.param_groups, strict=True):
                 settings["lr"] = group.rate * share
-            with hardware.autocast(course.precision):
-                loss = course.loss(batch)
+            with hardware.autocast(plan.precision):
+                loss = plan.loss(batch)
             loss.backward()
-            if not nn.utils.clip_grad_norm_(thawed, 1.0).isfinite():
+            if not nn.utils.clip_grad_norm_(unfrozen, 1.0).isfinite():
                 raise InputError("Training diverged. Lower the option learning_rate.")
             optimiser.step()
             optimiser.zero_grad()
-        if checkpoint and epoch + 1 < course.epochs:
+        if checkpoint and epoch + 1 < plan.epochs:
             checkpoint.write(_snapshot(epoch + 1, network, optimiser))
     network.eval()
 

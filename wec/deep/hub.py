@@ -13,7 +13,7 @@ lazy from huggingface_hub.utils import disable_progress_bars
 from wec.errors import InputError, WecError
 
 # Settings, vocabularies and weights. Code is not even downloaded.
-_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+_FILES = ["*.json", "*.txt", "*.model", "*.codes", "model*.safetensors"]
 _OLD_WEIGHTS = "pytorch_model*.bin"
 
 

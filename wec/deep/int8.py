@@ -30,6 +30,7 @@ class Int8Linear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows, scales = _quantise(inputs.flatten(0, -2).contiguous().numpy(), self._damping)
+        # The one private name of torch that wec uses. No public one multiplies into 32 bits.
         products = torch._int_mm(torch.from_numpy(rows), self.weight).numpy()
         outputs = _to_floats(products, scales, self._scales, self._bias)
         return torch.from_numpy(outputs).view(*inputs.shape[:-1], -1)

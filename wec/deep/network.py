@@ -8,13 +8,14 @@ from typing import Any
 import torch
 import transformers
 
-from wec.deep import hub
+from wec.deep import hardware, hub
 from wec.deep.arrays import json_array, json_value, weight_arrays, weight_tensors
+from wec.deep.torch_file import read_tensors
 from wec.errors import InputError, ModelFileError, WecError
 from wec.store.bundle import Arrays
 
 # With these a configuration names code to fetch, or other files to read.
-_NEVER = ("auto_map", "_implementation", "quantization_config", "transformers_weights")
+_UNSAFE_KEYS = ("auto_map", "_implementation", "quantization_config", "transformers_weights")
 
 
 def architecture(folder: Path, classes: int | None = None, **changes: Any) -> tuple[Any, Any]:
@@ -26,12 +27,41 @@ def architecture(folder: Path, classes: int | None = None, **changes: Any) -> tu
     return _architecture(values, classifier=bool(classes))
 
 
-def from_folder(folder: Path, classes: int | None = None, **changes: Any) -> Any:
+def from_folder(
+    folder: Path, classes: int | None = None, layers: int | None = None, **changes: Any
+) -> Any:
+    """Only the head and the pooler may be new. transformers would fill any gap at random."""
     kind, config = architecture(folder, classes, **changes)
     with loading(folder):
-        return kind.from_pretrained(
-            folder, config=config, dtype=torch.float32, ignore_mismatched_sizes=bool(classes)
+        if layers:  # each configuration maps this name to its own
+            config.num_hidden_layers = min(layers, config.num_hidden_layers)
+            if getattr(config, "layer_types", None):
+                config.layer_types = config.layer_types[:layers]
+        pickled = folder / "pytorch_model.bin"  # may be in the format that torch refuses to read
+        is_pickled = pickled.is_file() and not any(folder.glob("model*.safetensors"))
+        network, report = kind.from_pretrained(
+            None if is_pickled else folder,
+            config=config,
+            state_dict=read_tensors(pickled) if is_pickled else None,
+            dtype=torch.float32,
+            ignore_mismatched_sizes=True,
+            output_loading_info=True,
         )
+    body = "" if network.base_model is network else f"{network.base_model_prefix}."
+    new = {*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])}
+    if lacking := sorted(name for name in new if name.startswith(body) and "pooler" not in name):
+        raise InputError(
+            f"{folder} lacks {len(lacking)} of the weights that its config.json describes, "
+            f"such as {lacking[0]}. Download the model again, or choose another."
+        )
+    return network
+
+
+def precision(network: Any, asked: str, *, int8: bool = False) -> str:
+    chosen = hardware.choose_precision(asked, int8=int8)
+    # DeBERTa masks attention with the lowest float32, which overflows bfloat16.
+    overflows = chosen == "bfloat16" and network.config.model_type.startswith("deberta")
+    return "float32" if overflows else chosen
 
 
 def to_arrays(network: Any) -> Arrays:
@@ -64,7 +94,7 @@ def _architecture(values: dict[str, Any], *, classifier: bool) -> tuple[Any, Any
             f"transformers has no architecture {name!r}, and wec never runs a model's own code. "
             "Choose another model, or upgrade transformers."
         )
-    safe = {key: value for key, value in values.items() if not any(w in key for w in _NEVER)}
+    safe = {key: value for key, value in values.items() if not any(w in key for w in _UNSAFE_KEYS)}
     config = transformers.CONFIG_MAPPING[name].from_dict(safe)
     kinds = (
         [transformers.MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING]

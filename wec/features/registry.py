@@ -35,7 +35,7 @@ REPRESENTATIONS: Registry[Representation] = Registry(
             },
         ),
         "text": ("wec.features.text:PlainText", {}),
-        "lm": ("wec.deep.ulmfit.parts:LanguageModel", {}),
+        "lm": ("wec.deep.ulmfit.language_model:LanguageModel", {}),
     },
     pretrained=ENCODER,
 )

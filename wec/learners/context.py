@@ -27,7 +27,7 @@ class Checkpoint(Protocol):
 
 @dataclass
 class Trial:
-    """A rehearsal, whose long loops stop early. Its results are worthless but for their timing."""
+    """A timing run, whose long loops stop early. Only its timing is of use."""
 
     spent: float = 0.0  # seconds in those loops
     projected: float = 0.0  # what they would have taken in full
@@ -63,7 +63,7 @@ def current_context() -> FitContext:
 def timed_batches[Item](
     batches: Sequence[Item], size: Callable[[Item], float]
 ) -> Iterator[tuple[int, Item]]:
-    """Like `enumerate`, for a long loop: it heeds the deadline, and a trial only samples it."""
+    """Like `enumerate`, for a long loop: it checks the deadline, and a trial only samples it."""
     context = current_context()
     trial, numbered = context.trial, list(enumerate(batches))
     if trial:

@@ -1,6 +1,7 @@
 """A row of a few floats as one of the processor's vectors, for use inside kernels.
 
 The compiler leaves loops this short unvectorised, and keeps their sums in memory.
+This is the only module that uses Numba's low-level extension API and llvmlite.
 """
 
 from typing import Any
@@ -16,7 +17,7 @@ _CACHE_LINE = 64  # bytes
 intrinsic: Any = extending.intrinsic  # its own annotation counts the typing context as an argument
 
 
-def table(rows: int, width: int) -> np.ndarray:
+def aligned_zeros(rows: int, width: int) -> np.ndarray:
     """Zeros, placed so that no row spans two cache lines."""
     room = np.zeros(rows * width + _CACHE_LINE // 4, np.float32)
     start = -room.ctypes.data % _CACHE_LINE // 4
@@ -36,7 +37,7 @@ class _Model(models.PrimitiveModel):
 
 
 @intrinsic
-def spread(typing: Any, value: Any, lanes: Any) -> Any:
+def broadcast(typing: Any, value: Any, lanes: Any) -> Any:
     """`value` in each of as many lanes as the tuple `lanes` has items."""
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
@@ -53,7 +54,7 @@ def load(typing: Any, array: Any, row: Any, lanes: Any) -> Any:
     """A row of a contiguous float32 array that is as wide as `lanes` is long."""
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        return builder.load(_place(context, builder, array, len(lanes), *given[:2]), align=4)
+        return builder.load(_row_pointer(context, builder, array, len(lanes), *given[:2]), align=4)
 
     return _Lanes(len(lanes))(array, types.int64, lanes), build
 
@@ -61,18 +62,20 @@ def load(typing: Any, array: Any, row: Any, lanes: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, row: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, given: Any) -> None:
-        builder.store(given[2], _place(context, builder, array, vector.width, *given[:2]), align=4)
+        builder.store(
+            given[2], _row_pointer(context, builder, array, vector.width, *given[:2]), align=4
+        )
 
     return types.void(array, types.int64, vector), build
 
 
 @intrinsic
-def times(typing: Any, one: Any, other: Any) -> Any:
+def multiply(typing: Any, one: Any, other: Any) -> Any:
     return one(one, other), lambda _, builder, __, given: builder.fmul(*given, flags=["contract"])
 
 
 @intrinsic
-def plus(typing: Any, one: Any, other: Any) -> Any:
+def add(typing: Any, one: Any, other: Any) -> Any:
     return one(one, other), lambda _, builder, __, given: builder.fadd(*given, flags=["contract"])
 
 
@@ -91,7 +94,7 @@ def prefetch(typing: Any, array: Any, place: Any) -> Any:
     return types.void(array, types.int64), build
 
 
-def _place(context: Any, builder: Any, kind: Any, width: int, array: Any, row: Any) -> Any:
+def _row_pointer(context: Any, builder: Any, kind: Any, width: int, array: Any, row: Any) -> Any:
     data = context.make_array(kind)(context, builder, array).data
     first = builder.gep(data, [builder.mul(row, row.type(width))])
     return builder.bitcast(first, ir.VectorType(ir.FloatType(), width).as_pointer())

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from wec.features.protocol import Features
 from wec.features.sparse import Parts, matrix_arrays, matrix_of, parts
 from wec.kernel import kernel
-from wec.learners.lanes import WIDTHS, load, plus, spread, store, times
+from wec.learners.lanes import WIDTHS, add, broadcast, load, multiply, store
 from wec.learners.protocol import Output, Sample, Scorer
 from wec.store.bundle import Arrays, prefixed, under
 
@@ -53,9 +53,9 @@ def linear_arrays(weights: np.ndarray | csr_array, bias: np.ndarray) -> Arrays:
     return arrays | {"weights": np.ascontiguousarray(weights, np.float32)}
 
 
-def thinned(dense: np.ndarray, least: float) -> csr_array:
+def sparsify(dense: np.ndarray, least: float) -> csr_array:
     """The entries that are larger than `least`, in either direction."""
-    return csr_array(_thin(np.ascontiguousarray(dense), np.float32(least)), dense.shape)
+    return csr_array(_sparsify(np.ascontiguousarray(dense), np.float32(least)), dense.shape)
 
 
 def class_sums(
@@ -69,7 +69,7 @@ def class_sums(
 
 
 @kernel
-def _thin(dense: np.ndarray, least: np.float32) -> Parts:
+def _sparsify(dense: np.ndarray, least: np.float32) -> Parts:
     starts = np.zeros(len(dense) + 1, np.int32)
     for row in range(len(dense)):
         count = 0
@@ -92,17 +92,17 @@ def _by_dense(features: Parts, weights: np.ndarray, lanes: tuple[int, ...]) -> n
     for row in range(len(scores)):
         for block in range(0, classes, len(lanes)):
             first = min(block, classes - len(lanes))  # the last block overlaps the one before
-            one = other = spread(np.float32(0), lanes)
+            one = other = broadcast(np.float32(0), lanes)
             for at in range(uint64(starts[row]), uint64(starts[row + 1])):
                 own = load(weights[uint32(columns[at]), first:], 0, lanes)
-                one, other = other, plus(one, times(spread(values[at], lanes), own))
-            store(scores[row, first:], 0, plus(one, other))
+                one, other = other, add(one, multiply(broadcast(values[at], lanes), own))
+            store(scores[row, first:], 0, add(one, other))
     return scores
 
 
 @kernel
 def _by_sparse(features: Parts, weights: Parts, classes: int) -> np.ndarray:
-    """Dense, which SciPy's product of two sparse matrices takes several times as long to be."""
+    """A dense result. SciPy takes several times as long, since it makes a sparse one first."""
     (values, columns, starts), (own, own_classes, own_starts) = features, weights
     scores = np.zeros((len(starts) - 1, classes), np.float32)
     for row in range(len(scores)):

@@ -37,12 +37,12 @@ class Neighbours(BaseModel):
         def vote_shares(features: csr_array) -> np.ndarray:
             shares = np.zeros((features.shape[0], labels.max() + 1))
             for rows in gen_batches(len(shares), max(1, _DISTANCES_AT_ONCE // len(labels))):
-                farness = half_squares - (features[rows] @ by_feature).toarray()
-                places = np.arange(len(farness))
+                distances = half_squares - (features[rows] @ by_feature).toarray()
+                places = np.arange(len(distances))
                 for _ in range(count):
-                    nearest = farness.argmin(axis=1)
+                    nearest = distances.argmin(axis=1)
                     shares[rows][places, labels[nearest]] += 1 / count
-                    farness[places, nearest] = np.inf
+                    distances[places, nearest] = np.inf
             return shares
 
         return vote_shares

@@ -6,7 +6,7 @@ from wec.registry import Registry
 _NAIVE_BAYES = "wec.learners.naive_bayes:NaiveBayes"
 _BAGGING_RS = "wec.learners.svm_ensembles:BaggingRS"
 _TRANSFORMER = "wec.deep.transformer:Transformer"
-_ULMFIT = "wec.deep.ulmfit.parts:ULMFiT"
+_ULMFIT = "wec.deep.ulmfit.classifier:ULMFiT"
 
 # The one representation that each kind of network reads.
 OWN_REPRESENTATION = {_TRANSFORMER: "text", _ULMFIT: "lm"}

@@ -13,15 +13,24 @@ from scipy.sparse import hstack
 
 from wec.features.sparse import Parts, parts
 from wec.kernel import kernel
-from wec.learners.lanes import WIDTHS, load, plus, prefetch, spread, store, table, times
-from wec.learners.linear import MANY_CLASSES, Linear, linear_arrays, thinned
+from wec.learners.lanes import (
+    WIDTHS,
+    add,
+    aligned_zeros,
+    broadcast,
+    load,
+    multiply,
+    prefetch,
+    store,
+)
+from wec.learners.linear import MANY_CLASSES, Linear, linear_arrays, sparsify
 from wec.learners.protocol import Output, Sample
 from wec.store.bundle import Arrays
 
 # Is given a block's classes and zeros, features x lanes, and fills in the squared scales.
 Scaling = Callable[[range, np.ndarray], object]
 
-_BIAS_PACE = 0.03  # the square of the constant feature that stands for the bias
+_BIAS_SCALE = 0.03  # the square of the constant feature that stands for the bias
 _NEGLIGIBLE = 0.001  # with many classes, weights below this share of the largest are dropped
 _PREFETCHED = 1024  # entries of a row; a longer one is a stream that the processor follows
 
@@ -51,7 +60,7 @@ class SVM(Linear):
             # A bias of -1 already rejects a class, so only its near misses need weights.
             biases.append(np.full(len(block), -1 if is_many else 0, np.float32))
             own = self._solve_block(sample, block, scaling, ridges, biases[-1])
-            solved.append(thinned(own, _NEGLIGIBLE * own.max(initial=0)) if is_many else own)
+            solved.append(sparsify(own, _NEGLIGIBLE * own.max(initial=0)) if is_many else own)
         weights = hstack(solved, "csr") if is_many else np.hstack(solved)
         return linear_arrays(weights, np.concatenate(biases))
 
@@ -65,13 +74,13 @@ class SVM(Linear):
     ) -> np.ndarray:
         features, rows = sample.features, len(sample.rows)
         width = next(width for width in WIDTHS if width >= len(block))
-        weights = table(features.shape[1], width)
-        scales = table(features.shape[1] if scaling else 0, width)
+        weights = aligned_zeros(features.shape[1], width)
+        scales = aligned_zeros(features.shape[1] if scaling else 0, width)
         if scaling:
             scaling(block, scales)
         targets = sample.labels - block[0]
         problem = (parts(features), sample.rows, targets, scales, ridges, self.slack)
-        state = weights, bias, table(rows, width), table(rows, width)
+        state = weights, bias, aligned_zeros(rows, width), aligned_zeros(rows, width)
         random = np.random.default_rng(sample.seed)
         objective = 0.0
         for _ in range(self.max_epochs):
@@ -94,7 +103,7 @@ def _epoch(
     weights: np.ndarray,  # features x lanes, scales included
     bias: np.ndarray,
     duals: np.ndarray,  # rows x lanes
-    curves: np.ndarray,  # each dual's second derivative, or 0 until it is needed
+    curvatures: np.ndarray,  # each dual's second derivative, or 0 until it is needed
     lanes: tuple[int, ...],  # its length makes the width known when this is compiled
 ) -> float:
     all_values, all_columns, starts = matrix
@@ -108,7 +117,7 @@ def _epoch(
             prefetch(all_values, entry)
             prefetch(all_columns, entry)
         prefetch(duals, order[ahead] * len(lanes))
-        prefetch(curves, order[ahead] * len(lanes))
+        prefetch(curvatures, order[ahead] * len(lanes))
         start, end = firsts[turn], ends[turn]
         values, columns, ridge = all_values[start:end], all_columns[start:end], ridges[place]
         _weighted_sum(values, False, columns, weights, lanes, scores)
@@ -118,15 +127,17 @@ def _epoch(
             dual = duals[place, lane]
             slope = sign * (scores[lane] + bias[lane]) - np.float32(1) + ridge * dual
             if slope < -slack or (slope > slack and dual > 0):
-                if curves[place, lane] == 0:
-                    _curve(values, columns, scales, _BIAS_PACE + ridge, lanes, curves[place])
-                change = max(-slope / curves[place, lane], -dual)
-                gain -= change * (slope + change * curves[place, lane] / 2)
+                if curvatures[place, lane] == 0:
+                    _curvature(
+                        values, columns, scales, _BIAS_SCALE + ridge, lanes, curvatures[place]
+                    )
+                change = max(-slope / curvatures[place, lane], -dual)
+                gain -= change * (slope + change * curvatures[place, lane] / 2)
                 duals[place, lane] += change
-                bias[lane] += sign * change * _BIAS_PACE
+                bias[lane] += sign * change * _BIAS_SCALE
                 steps[lane], has_moved = sign * change, True
         if has_moved:
-            _add(values, columns, scales, steps, lanes, weights)
+            _update_weights(values, columns, scales, steps, lanes, weights)
     return gain
 
 
@@ -140,15 +151,15 @@ def _weighted_sum(
     out: np.ndarray,
 ) -> None:
     # Two sums take turns, so that no addition waits for the one before it.
-    one = other = spread(np.float32(0), lanes)
+    one = other = broadcast(np.float32(0), lanes)
     for at in range(uint64(len(values))):
-        value = spread(values[at] * values[at] if squared else values[at], lanes)
-        one, other = other, plus(one, times(value, load(rows, columns[at], lanes)))
-    store(out, 0, plus(one, other))
+        value = broadcast(values[at] * values[at] if squared else values[at], lanes)
+        one, other = other, add(one, multiply(value, load(rows, columns[at], lanes)))
+    store(out, 0, add(one, other))
 
 
 @kernel
-def _curve(
+def _curvature(
     values: np.ndarray,
     columns: np.ndarray,
     scales: np.ndarray,
@@ -166,7 +177,7 @@ def _curve(
 
 
 @kernel
-def _add(
+def _update_weights(
     values: np.ndarray,
     columns: np.ndarray,
     scales: np.ndarray,
@@ -176,7 +187,7 @@ def _add(
 ) -> None:
     step = load(steps, 0, lanes)
     for at in range(uint64(len(values))):
-        change = times(step, spread(values[at], lanes))
+        change = multiply(step, broadcast(values[at], lanes))
         if len(scales):
-            change = times(change, load(scales, columns[at], lanes))
-        store(weights, columns[at], plus(load(weights, columns[at], lanes), change))
+            change = multiply(change, load(scales, columns[at], lanes))
+        store(weights, columns[at], add(load(weights, columns[at], lanes), change))

@@ -18,7 +18,7 @@ from wec.store.bundle import Arrays, prefixed, under
 _VOTER_WEIGHTS = "says"  # their key in saved models
 
 
-class _Committee(BaseModel):
+class _Voting(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
     output: ClassVar[Output] = "probabilities"
 
@@ -40,7 +40,7 @@ class _Committee(BaseModel):
         return vote_shares
 
 
-class BaggingRS(_Committee):
+class BaggingRS(_Voting):
     """Each voter sees a bootstrap sample of the rows and a random share of the columns."""
 
     subspace: float = Field(0.7, gt=0, le=1)
@@ -49,7 +49,7 @@ class BaggingRS(_Committee):
     def fit(self, sample: Sample) -> Arrays:
         random = np.random.default_rng(sample.seed)
         voters = [self._fit_voter(sample, random) for _ in range(self.voters)]
-        return _committee_arrays(voters, [1.0] * self.voters)
+        return _voting_arrays(voters, [1.0] * self.voters)
 
     def _fit_voter(self, sample: Sample, random: np.random.Generator) -> Arrays:
         rows, columns = len(sample.rows), sample.features.shape[1]
@@ -68,7 +68,7 @@ class BaggingRS(_Committee):
         return svm.solve(own, lambda _, scales: np.copyto(scales, is_seen[:, None]), draws[drawn])
 
 
-class Boosting(_Committee):
+class Boosting(_Voting):
     """AdaBoost.M1 (Freund and Schapire, 1996), by reweighting."""
 
     def fit(self, sample: Sample) -> Arrays:
@@ -81,15 +81,15 @@ class Boosting(_Committee):
             wrong = svm.load(voter)(matrix).argmax(axis=1) != sample.labels
             error = row_weights[wrong].sum() / row_weights.sum()
             if not 0 < error < 0.5:
-                return _committee_arrays(voters or [voter], weights or [1.0])
+                return _voting_arrays(voters or [voter], weights or [1.0])
             voters.append(voter)
             weights.append(np.log((1 - error) / error))
             row_weights[wrong] *= (1 - error) / error
             row_weights = np.maximum(row_weights / row_weights.mean(), 1e-9)
-        return _committee_arrays(voters, weights)
+        return _voting_arrays(voters, weights)
 
 
-def _committee_arrays(voters: Sequence[Arrays], weights: Sequence[float]) -> Arrays:
+def _voting_arrays(voters: Sequence[Arrays], weights: Sequence[float]) -> Arrays:
     arrays = {_VOTER_WEIGHTS: np.array(weights)}
     for number, voter in enumerate(voters):
         arrays |= prefixed(str(number), voter)

@@ -102,7 +102,7 @@ class Classifier(nn.Module):
         return torch.cat([last, most, mean], 1)
 
     @torch.no_grad()
-    def settle(self, pooled: Tensor) -> None:
+    def update_batch_norm(self, pooled: Tensor) -> None:
         """Measure what the head normalises by. Its running averages lag badly on few rows."""
         for layer in self.head:
             if isinstance(layer, nn.BatchNorm1d):

@@ -54,7 +54,7 @@ def choose_vocabulary(texts: Iterable[str], known: Iterable[str], size: int) -> 
     return list(dict.fromkeys([*MARKERS, *own, *pretrained]))[:size]
 
 
-class Numbering:
+class Vocabulary:
     def __init__(self, vocabulary: list[str]) -> None:
         self._number_of = {word: number for number, word in enumerate(vocabulary)}
         self._number_of.pop(MARKERS[PAD])  # in a user's text it is a word like any other
