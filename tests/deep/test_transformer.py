@@ -10,14 +10,14 @@ from wec.deep.epochs import TrainingPlan
 from wec.deep.tokens import Tokens
 from wec.ensemble.members import Member
 from wec.features.text import Texts
-from wec.target.target import number_labels
+from wec.target.target import Target
 
 QUICK = {"epochs": 3, "min_steps": 0, "learning_rate": 1e-3, "batch_size": 8}
 
 
 def fit(model, texts, labels, **options):
     member = Member.named("transformer", {"transformer": QUICK | {"model": str(model)} | options})
-    return member.fit(Texts(texts), number_labels(labels)[1], 0)
+    return member.fit(Texts(texts), Target.of(labels).labels, 0)
 
 
 def test_it_learns_and_is_saved_whole(tiny, topics, tmp_path):
@@ -59,7 +59,7 @@ def test_a_decoder_without_a_padding_token_learns(tiny, topics, tmp_path):
     texts, labels = topics(90)
     arrays = fit(tmp_path, texts, labels, learning_rate=2e-2, frozen=0, epochs=5)
     logits = Member.named("transformer").load(arrays)(Texts(texts))
-    assert (logits.argmax(axis=1) == number_labels(labels)[1]).mean() > 0.9
+    assert (logits.argmax(axis=1) == Target.of(labels).labels).mean() > 0.9
 
 
 def test_divergence_is_explained(tiny, topics):

@@ -21,6 +21,13 @@ from wec.errors import InputError
 from wec.features.batch import batches
 from wec.store.bundle import Arrays
 
+_SETTINGS_FILES = (
+    "config.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+)
+
 
 @dataclass(frozen=True)
 class Tokens:
@@ -40,7 +47,7 @@ class Tokens:
                 raise InputError(f"{folder} has no tokenizer. Save one beside the model.")
             whole, own = loaded.encode("a"), loaded.encode("a", add_special_tokens=False)
             start = next(at for at in range(len(whole)) if whole[at : at + len(own)] == own)
-            definition = _definition(loaded)
+            definition = _definition(loaded, folder)
         before, after = whole[:start], whole[start + len(own) :]
         pad = loaded.pad_token_id if loaded.pad_token_id is not None else loaded.eos_token_id
         positions = hub.read_json(folder / "config.json").get("max_position_embeddings") or 2**20
@@ -112,15 +119,14 @@ class Tokens:
         ]
 
 
-def _definition(loaded: Any) -> str | dict[str, str]:
+def _definition(loaded: Any, folder: Path) -> str | dict[str, str]:
     if fast := getattr(loaded, "backend_tokenizer", None):
         fast.no_padding()
         fast.no_truncation()
         return fast.to_str()
-    with TemporaryDirectory() as folder:
-        loaded.save_pretrained(folder)
-        files = sorted(path for path in Path(folder).iterdir() if path.is_file())
-        return {path.name: b64encode(path.read_bytes()).decode() for path in files}
+    # The original files, since BERTweet's `save_pretrained` writes merges that it then misreads.
+    paths = [folder / name for name in (*_SETTINGS_FILES, *loaded.vocab_files_names.values())]
+    return {path.name: b64encode(path.read_bytes()).decode() for path in paths if path.is_file()}
 
 
 def _python_tokenizer(files: dict[str, str]) -> Any:
