@@ -16,7 +16,7 @@ from wec.deep.ulmfit.awd_lstm import AWDLSTM, Classifier, Dropouts, NextWord
 from wec.deep.ulmfit.classifier import ULMFiT
 from wec.deep.ulmfit.language_model import LanguageModel
 from wec.ensemble.members import Member
-from wec.target.target import number_labels
+from wec.target.target import Target
 
 WIDTHS = [8, 12, 12, 8]
 KNOWN = [*words.MARKERS, "the", "and", "bread", "zebra"]
@@ -54,7 +54,7 @@ def packed(folder):
 
 
 def test_it_learns_from_the_users_texts_alone_if_told_to(topics, tmp_path):
-    options = {"lm": OWN, "ulmfit": {"learning_rate": 2e-2, "batch_size": 16, "rate_ratio": 2}}
+    options = {"lm": OWN, "ulmfit": {"batch_size": 16}}
     model = WECClassifier(members=["ulmfit"], folds=2, options=options).fit(*topics(150))
     assert model.scores_["accuracy"] > 0.8
     model.save(tmp_path / "model.wec")
@@ -85,7 +85,7 @@ def test_both_stages_resume(folder, topics, check_resumes):
     member = Member.named("ulmfit", {"lm": {"archive": str(folder)}, "ulmfit": {"epochs": 3}})
     check_resumes(lambda: member.featuriser.fit(texts)[1].start)
     _, features = member.featuriser.fit(texts)
-    check_resumes(lambda: member.fit(features, number_labels(labels)[1], 0))
+    check_resumes(lambda: member.fit(features, Target.of(labels).labels, 0))
 
 
 def test_layers_unfreeze_from_the_top_with_falling_rates():
@@ -95,6 +95,11 @@ def test_layers_unfreeze_from_the_top_with_falling_rates():
     assert [group.rate for group in groups] == pytest.approx(np.geomspace(2e-3, 2e-5, 5))
     assert groups[-1].parameters[0] is network.body.embedding.weight
     assert max(g.first_epoch for g in classifier.groups(network, ULMFiT(epochs=2))) == 1
+
+
+def test_without_pretraining_every_layer_learns_from_the_start():
+    groups = classifier.groups(Classifier(20, WIDTHS, 3, 0.5), ULMFiT(), pretrained=False)
+    assert {(group.first_epoch, group.rate) for group in groups} == {(0, 1e-2)}
 
 
 @pytest.mark.parametrize("kind", ["word", "input", "weight", "hidden"])

@@ -28,8 +28,9 @@ class ULMFiT(DeepPart):
     folds: int | None = Field(None, ge=2)  # if the run has more
     epochs: int = Field(6, ge=1)
     batch_size: int = Field(32, ge=4)  # batch normalisation needs several rows
-    learning_rate: float = Field(2e-3, gt=0)  # of the top layer
-    rate_ratio: float = Field(100, ge=1)  # the top layer's rate over the lowest one's
+    # The defaults of these two depend on whether the language model was pretrained.
+    learning_rate: float | None = Field(None, gt=0)  # of the top layer
+    rate_ratio: float | None = Field(None, ge=1)  # the top layer's rate over the lowest one's
     dropout: float = Field(0.5, ge=0, lt=2)
     tokens: int = Field(400, ge=16)
 
@@ -39,6 +40,7 @@ class ULMFiT(DeepPart):
     def fit(self, sample: Sample) -> Arrays:
         own = sample.matrix()
         shape = json_value(own.start["shape"])
+        pretrained = shape.pop("pretrained", True)
         shape |= {"classes": sample.n_classes, "tokens": self.tokens}
         pieces = _pieces(own.texts, Vocabulary(shape["vocabulary"]), self.tokens)
         with hardware.exclusive(sample.seed):
@@ -55,7 +57,7 @@ class ULMFiT(DeepPart):
                 floor=FLOOR,
                 betas=BETAS,
             )
-            train(network, groups(network, self), plan, sample.seed)
+            train(network, groups(network, self, pretrained), plan, sample.seed)
             some = pieces[:: -(-len(pieces) // _BATCH_NORM_ROWS)]
             pooled = infer(network.pool, some, PAD, "float32")
             network.update_batch_norm(torch.from_numpy(pooled).to(hardware.device()))
@@ -77,14 +79,18 @@ class ULMFiT(DeepPart):
         return share, f"{self.tokens} tokens. It reads their head and tail"
 
 
-def groups(network: Classifier, settings: ULMFiT) -> list[ParameterGroup]:
+def groups(network: Classifier, settings: ULMFiT, pretrained: bool = True) -> list[ParameterGroup]:
     """From the head down to the embedding, each layer learns more slowly and starts later.
 
     One layer is unfrozen in each epoch, or several if there are fewer epochs than layers.
+    That protects what a pretrained model knows. Any other must learn at full rate from the start.
     """
     layers = [network.head, *reversed(network.body.layers), network.body.embedding]
-    rates = settings.learning_rate / np.geomspace(1, settings.rate_ratio, len(layers))
-    stages = min(settings.epochs, len(layers))
+    top, ratio, stages = (
+        (2e-3, 100, min(settings.epochs, len(layers))) if pretrained else (1e-2, 1, 1)
+    )
+    ratios = np.geomspace(1, settings.rate_ratio or ratio, len(layers))
+    rates = (settings.learning_rate or top) / ratios
     return [
         ParameterGroup(list(layer.parameters()), float(rate), depth * stages // len(layers))
         for depth, (layer, rate) in enumerate(zip(layers, rates, strict=True))
