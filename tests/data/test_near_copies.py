@@ -68,6 +68,17 @@ def test_boilerplate_joins_nothing(labels, every):
     assert len(set(group_near_copies(texts, labels))) == 200
 
 
+def test_short_texts_that_are_half_alike_are_a_template_only_in_numbers():
+    slots = sentences(20, 1)
+    texts = [f"{slots[row]} asks where the {slots[row + 10]} parcel is" for row in range(10)]
+    assert len(set(group_near_copies(texts, [0] * 7 + [1] * 3))) == 4
+
+
+def test_a_short_text_does_not_join_the_long_ones_that_hold_it():
+    texts = [f"{text} thanks for your help" for text in sentences(5, 60)] + ["thanks for your help"]
+    assert len(set(group_near_copies(texts, [0] * 6))) == 6
+
+
 def test_a_long_chain_is_cut_where_the_label_changes():
     words = " ".join(TEXTS).split()
     texts = [" ".join(words[3 * row : 3 * row + 13]) for row in range(200)]

@@ -23,6 +23,7 @@ FITS = {
     for member in SMALL["members"]
     for rows in ("fold 1", "fold 2", "on all rows")
 }
+BEFORE_FITS = {"ingest", "find near-copies", "folds"}
 AFTER_FITS = {"assemble", "search weights", "validate", "publish"}
 
 
@@ -153,12 +154,12 @@ def test_a_new_member_fits_that_member_alone(rerun):
 
 def test_an_edited_text_reruns_everything(rerun, folder):
     edit_first_row(folder, 0, "Another text under the same file name")
-    assert rerun() == {"ingest", "folds", "features words", "features letters"} | FITS | AFTER_FITS
+    assert rerun() == {"features words", "features letters"} | BEFORE_FITS | FITS | AFTER_FITS
 
 
 def test_an_edited_label_keeps_the_features(rerun, folder, tickets):
     edit_first_row(folder, 1, next(label for label in tickets[1] if label != tickets[1][0]))
-    assert rerun() == {"ingest", "folds"} | FITS | AFTER_FITS
+    assert rerun() == BEFORE_FITS | FITS | AFTER_FITS
 
 
 def test_deleted_artifacts_are_made_again(rerun, folder):

@@ -20,7 +20,8 @@ from wec.kernel import kernel
 NEW, NEAR_COPY, COPY = range(3)
 
 _SKETCH = 12  # shingles a text
-_ENOUGH = 5  # shared shingles that make a near-copy, however much else it holds
+_FILLED_IN = 4  # texts that share the very same part of a text, and so show it to be a template
+_RARE = 40  # the most sketches that a rare shingle is in
 _MOST_SHINGLES = 2000  # of one text
 _MOST_MATCHES = 6  # of one text; the rest are reached through these
 _PURE = 0.8  # the share of one label above which a shared passage gives the label away
@@ -261,12 +262,13 @@ def _match(
 ) -> np.ndarray:
     """For each text, some of the sketched texts that it nearly holds, and then -1s.
 
-    With `labels`, the texts are the sketched ones, and less will do between those of one label.
+    With `labels`, the texts are the sketched ones, and short templates of one label match too.
     """
     matches = np.full((len(starts), _MOST_MATCHES), -1, np.int32)
     hits, met = np.zeros(len(sketches), np.int32), np.empty(len(sketches), np.uint32)
     last_text, mask = np.full(len(runs), -1, np.int32), len(runs) - 2  # by bucket
-    longest = 32 + 4 * len(holders) // len(runs)  # of a run that is read: keeps the time linear
+    cores = np.zeros((1 << 12, 2), np.int32)  # by a hash of shared shingles: the text, how often
+    longest = 16 + 4 * len(holders) // len(runs)  # of a run that is read: keeps the time linear
     for text in range(len(starts)):
         own = count = found = 0
         for shingle in shingles[starts[text, 0] : starts[text, 1]]:
@@ -280,16 +282,21 @@ def _match(
                     count += 1
         for other in met[:count]:
             if found < _MOST_MATCHES and (hits[other] > 1 or not sketches[other, -1]):
-                size = shared = 0
+                size = shared = rare = core = 0
                 for shingle in sketches[other]:
-                    size += shingle > 0
-                    shared += shingle > 0 and last_text[shingle & mask] == text
-                is_kin = len(labels) > 0 and labels[text] == labels[other]
-                if shared == size:
-                    is_near = size >= 3 or (size == 2 and (is_kin or own <= 3))
-                else:
-                    is_near = shared >= _ENOUGH and 3 * shared >= 2 * size
-                    is_near |= is_kin and shared >= 4 and 2 * shared >= max(size, own)
+                    size, bucket = size + (shingle > 0), shingle & mask
+                    if shingle and last_text[bucket] == text:
+                        shared, core = shared + 1, (core + shingle) % len(cores)
+                        rare += runs[bucket + 1] - runs[bucket] <= _RARE
+                is_kin, most = len(labels) > 0 and labels[text] == labels[other], max(size, own)
+                # Short texts are often alike by chance, and a long text may hold one by chance.
+                is_near = shared >= 5 and 5 * shared >= 4 * size
+                is_near |= shared == size and (size > 2 or (size == 2 and (is_kin or own <= 3)))
+                is_near = (is_near and own <= 10 * size) or 3 * shared >= 2 * _SKETCH
+                if is_kin and other != text and shared >= max(2, (0.4 if rare else 0.51) * most):
+                    cores[core, 1] = 1 + cores[core, 1] * (cores[core, 0] == text)
+                    cores[core, 0] = text
+                    is_near |= cores[core, 1] >= _FILLED_IN
                 if is_near:
                     matches[text, found] = other
                     found += 1
