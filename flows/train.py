@@ -2,7 +2,7 @@
 
 ingest -> features (a task for each representation) -> fit (for each member and fold, and on all
 rows) -> assemble the support matrix -> search the weights -> validate -> publish -> evaluate,
-and for a named model -> compare with the current version -> promote
+and for a named model -> compare with the current version -> write the files -> promote
 """
 
 from typing import Any
@@ -66,12 +66,11 @@ def _train(runner: FlowRunner, run: Run, check: PromotionCheck | None) -> dict[s
         notes += overlap_notes(scores)
     show_run(model, result, corpus, runner.result(training.validation))
 
-    out = run.out
+    def write_files(out: str | None) -> None:
+        result.update(deliver(model, result, out))
+
     if check:
-        version, decision = keep_version(runner, run, check, source, test, training, result)
-        result |= {"name": run.name, "version": version.number, "promotion": decision.outcome}
-        result["verdict"] = decision.verdict(f"{run.name}@{version.number}")
-        if out and not decision.is_current:
-            notes.append(f"{out} is left as it was.")
-            out = None
-    return result | deliver(model, result, out)
+        keep_version(runner, run, check, source, test, training, result, write_files)
+    else:
+        write_files(run.out)
+    return result

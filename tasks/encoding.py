@@ -25,22 +25,14 @@ from wec.target.target import Target
 from wec.training.costs import Cost
 from wec.trust.audit import Audit
 from wec.versions.comparison import Comparison
+from wec.versions.evidence import Evidence
 
 CLASSES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (
         *(Corpus, Columns, Target, Folds, Fitted, Chosen, Texts, FetchedEncoder, Cost),
-        *(
-            SupportMatrix,
-            Combiner,
-            Validation,
-            Tally,
-            Audit,
-            Comparison,
-            Model,
-            Copies,
-            Fingerprints,
-        ),
+        *(SupportMatrix, Combiner, Validation, Tally, Audit, Model, Copies, Fingerprints),
+        *(Comparison, Evidence),
     )
 }
 

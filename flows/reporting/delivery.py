@@ -21,13 +21,12 @@ def show_run(model: Model, result: dict[str, Any], corpus: Corpus, validation: V
 
 def deliver(model: Model, result: dict[str, Any], out: str | None) -> dict[str, str]:
     """Write the copy and the reports. Returns where the model and its report are."""
-    places = [result["stored_model"]]
-    if out:
-        write_model(model, out)
-        places += [out] if report_beside(out) else []
+    places = [result["stored_model"], *([out] if out and report_beside(out) else [])]
     reports = list(filter(None, map(report_beside, places)))
     for report in reports:
         write_report(model, report, result.get("test"))
+    if out:  # last, so that a failed run leaves the earlier copy
+        write_model(model, out)
     lines = [f"Model: {place}" for place in places] + [f"Report: {reports[-1]}"]
     if "version" in result:
         lines.insert(0, f"Version: {result['name']}@{result['version']}")

@@ -1,5 +1,6 @@
 """From a published model to a version of its name, promoted or held back."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -13,20 +14,19 @@ from prefect.states import Completed
 from flows.reporting import events
 from flows.reporting.artifacts import show_text
 from flows.runtime.runner import FlowRunner
-from tasks.compare import compare_on_new_rows, compare_on_test, seen_address
+from tasks.compare import compare
 from tasks.keys import address_of
 from tasks.provenance import digest, library_versions
 from wec.data.corpus import Corpus
 from wec.errors import ModelFileError
 from wec.settings.run import Run, changed
-from wec.store.bundle import Bundle
 from wec.store.store import Store
 from wec.target.metrics import Metric
 from wec.training.pipeline import Training
 from wec.training.runner import Step
-from wec.versions.comparison import fingerprints
 from wec.versions.history import History, Promotion, Version
-from wec.versions.promotion import Decision, decide
+from wec.versions.promotion import Decision, carry_out, decide
+from wec.versions.seen import Seen, seen_address
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,12 @@ def keep_version(
     test: Step[Corpus] | None,
     training: Training,
     result: dict[str, Any],
-) -> tuple[Version, Decision]:
+    deliver: Callable[[str | None], None],
+) -> None:
+    """Adds the outcome to `result`. `deliver` writes the files, with a copy if given a place."""
     corpus, model = runner.result(source), address_of(training.model)
-    runner.store.write(seen_address(model), Bundle(arrays={"seen": fingerprints(corpus.texts)}))
+    seen = Seen.of(corpus, runner.result(training.validation))
+    runner.store.write(seen_address(model), seen.to_bundle())
     parts = corpus.texts, corpus.target.labels.tolist(), corpus.target.classes
     version = check.history.add(
         Version(
@@ -82,23 +85,35 @@ def keep_version(
             test=_headline(result["test"]) if "test" in result else None,
         )
     )
-    comparison = None
+    evidence = None
     after: list[Step[Any]] = [training.model]
     if check.before and check.before.model != model and not check.withheld:
-        title = f"compare with version {check.before.version}"
-        given: dict[str, Any] = {"store": runner.store, "current": check.before.model}
-        given |= {"metric": run.metric}
-        if test:
-            step = Step(compare_on_test, title, model=training.model, test=test, **given)
-        else:
-            given |= {"validation": training.validation, "corpus": source}
-            step = Step(compare_on_new_rows, title, **given)
+        step = Step(
+            compare,
+            f"compare with version {check.before.version}",
+            store=runner.store,
+            current=check.before.model,
+            model=training.model,
+            corpus=source,
+            validation=training.validation,
+            test=test,
+            metric=run.metric,
+        )
         with suppress(ModelFileError):  # the decision names it
-            comparison = runner.result(step)
+            evidence = runner.result(step)
             after.append(step)
-    decision = decide(check.history, run, version, check.before, check.withheld, comparison)
+    planned = decide(check.history, run, version, check.before, check.withheld, evidence)
+
+    # The promotion comes last, so that a run that fails has not promoted.
+    result |= {"name": run.name, "version": version.number}
+    deliver(run.out if planned.is_current else None)
+    decision = carry_out(check.history, version, check.before, planned)
+    if run.out and not decision.is_current:
+        state = "holds this version all the same" if planned.is_current else "is left as it was"
+        result["notes"].append(f"{run.out} {state}.")
+    result["promotion"] = decision.outcome
+    result["verdict"] = decision.verdict(f"{run.name}@{version.number}")
     promote(check.history.name, version.number, decision, wait_for=runner.outcomes(after))
-    return version, decision
 
 
 @task(task_run_name="promote {name}@{number}", cache_policy=NO_CACHE, persist_result=False)

@@ -7,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from flows.train import train
+from wec.errors import StorageError
 from wec.model.file import read_model
 from wec.store.store import Store
 from wec.versions.history import History
@@ -37,7 +38,7 @@ def test_nights_without_a_test_file(night, write_tickets, records, tmp_path):
     state = night(write_tickets("d.csv", scrambled=True), out=str(out))
     scrambled, shown = state.result(), records(state)
     assert (scrambled["version"], scrambled["promotion"]) == (2, "held")
-    assert "far below" in shown.artifacts()["promotion"]
+    assert "significantly worse" in shown.artifacts()["promotion"]
     task = shown.tasks(scrambled["tasks_run"] + scrambled["tasks_cached"] + 1)["promote n@2"]
     assert (task["state_name"], task["state"]["message"]) == ("Held", scrambled["verdict"])
     assert shown.event("wec.model.held")["payload"]["message"] == scrambled["verdict"]
@@ -46,7 +47,7 @@ def test_nights_without_a_test_file(night, write_tickets, records, tmp_path):
 
     grown = night(write_tickets("d.csv")).result()
     assert (grown["version"], grown["promotion"]) == (3, "promoted")
-    assert "On 175 rows that version 1 never saw" in grown["verdict"]
+    assert "So it is not 3 points worse" in grown["verdict"]
     versions = History(Store.at(str(tmp_path / "s")), "n").versions()
     assert len({version.data_digest for version in versions}) == 3
     assert versions[2].validation["accuracy"] == grown["validation"]["accuracy"]
@@ -55,17 +56,30 @@ def test_nights_without_a_test_file(night, write_tickets, records, tmp_path):
 
 def test_nights_with_a_test_file(night, write_tickets):
     data, test = write_tickets("d.csv", slice(250)), write_tickets("t.csv", slice(250, None))
-    first = night(data, test=test, folds=2).result()
+    night(data, test=test, folds=2).result()
 
     other = night(data, test=test, folds=2, seed=1).result()
     assert other["promotion"] == "recorded" and "(seed)" in other["verdict"]
     asked = night(data, test=test, folds=2, seed=1, promote=True).result()
     assert (asked["version"], asked["promotion"]) == (2, "promoted")
-    assert f"175 test rows, its accuracy is {asked['accuracy']:.1%}" in asked["verdict"]
-    assert f"against {first['accuracy']:.1%}" in asked["verdict"]
+    assert "test rows that neither version saw" in asked["verdict"]
 
     worse = night(write_tickets("d.csv", slice(40)), test=test, folds=2, seed=1).result()
     assert worse["promotion"] == "held" and "significantly worse" in worse["verdict"]
+
+
+def test_a_run_that_cannot_write_its_files_has_not_promoted(
+    night, write_tickets, tmp_path, monkeypatch
+):
+    def refuse(*_):
+        raise StorageError("Cannot reach it.")
+
+    data = write_tickets("d.csv", slice(100))
+    with monkeypatch.context() as patch:
+        patch.setattr("flows.reporting.delivery.write_model", refuse)
+        assert night(data, folds=2, out=str(tmp_path / "m.wec")).is_failed()
+    assert History(Store.at(str(tmp_path / "s")), "n").last_promotion() is None
+    assert night(data, folds=2).result()["promotion"] == "promoted"
 
 
 def test_the_graph_and_the_artifacts(night, tickets, records, tmp_path):

@@ -9,8 +9,8 @@ import pytest
 
 from wec import load
 from wec.store.store import Store
-from wec.versions.comparison import are_among, fingerprints
 from wec.versions.history import History
+from wec.versions.seen import Seen, keys_of
 
 FOLDER = Path(__file__).parent
 
@@ -46,8 +46,8 @@ def test_a_released_deep_model_predicts_as_it_did(monkeypatch):
 def test_a_released_store_still_knows_the_texts_that_it_saw():
     texts = ["I can\u2019t log in", "Café closed on 2 May", "never seen"]
     of_format_2 = np.array([7676407732311299306, 8589777675671927622], np.uint64)
-    assert are_among(texts, of_format_2).tolist() == [True, True, False]
-    assert are_among(texts, fingerprints(["I can't log in"])).tolist() == [True, False, False]
+    assert Seen(of_format_2).rows_of(texts).tolist() == [0, 1, -1]
+    assert Seen(keys_of(["I can't log in"])).rows_of(texts).tolist() == [0, -1, -1]
 
 
 def test_a_released_store_serves_and_takes_a_new_version(prefect_api, tickets_csv, tmp_path):

@@ -2,11 +2,10 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from fixtures.versions import AS_GOOD, RUN, command, fill, put_forward, version
+from fixtures.versions import command, fill, put_forward, version
 
 from wec import InputError, WecError
 from wec.versions.history import History
-from wec.versions.promotion import decide
 
 
 def test_of_many_racing_runs_one_promotes(any_store):
@@ -15,7 +14,7 @@ def test_of_many_racing_runs_one_promotes(any_store):
     before = history.last_promotion()
 
     def race(key):
-        return decide(history, RUN, history.add(version(key)), before, None, AS_GOOD).outcome
+        return put_forward(history, version(key), before=before).outcome
 
     with ThreadPoolExecutor(6) as pool:
         outcomes = list(pool.map(race, range(1, 7)))

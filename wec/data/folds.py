@@ -1,13 +1,11 @@
 """Which rows are held out together, and which of them count as independent evidence."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from wec.data.near_copies import connected, numbered
-from wec.data.normalising import plain
-from wec.data.term_counts import is_row
 from wec.errors import InputError
 from wec.kernel import kernel
 
@@ -69,14 +67,6 @@ def fills_its_class(copies: np.ndarray, labels: np.ndarray) -> np.ndarray:
     pairs = copies * (labels.max() + 1) + labels
     _, pair_of, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
     return sizes[pair_of] > np.maximum(0.9 * np.bincount(labels)[labels], 1)
-
-
-def duplicate_key(text: str, form: Callable[[str], str] = plain) -> bytes:
-    """What is left of a text without its case, spacing and digits. Stores hold hashes of it."""
-    if is_row(text):  # of term counts, whose digits are all that it says
-        return text.encode()
-    folded = form(text).casefold().encode(errors="surrogatepass")
-    return folded.translate(None, b"0123456789 \t\n\r\v\f")
 
 
 def _one_of_each(keys: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -59,6 +59,13 @@ class Run(Places, Settings, Reading):
     min_evidence: int = Field(
         50, ge=1, description="Fewest rows on which to compare it with the current version."
     )
+    promotion_margin: float = Field(
+        0.03,
+        gt=0,
+        le=1,
+        description="A version must be shown to score less than this much below the current one. "
+        "0.03 is 3 points.",
+    )
 
     _text_columns = field_validator("text", mode="before")(_one_or_many)
 

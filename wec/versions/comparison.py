@@ -1,48 +1,43 @@
-"""Two models on the same rows: is the new one worse than chance would explain?"""
+"""Two models on the same rows: how much better is the new one, and how sure is that?"""
 
-import hashlib
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from wec.data.folds import duplicate_key
-from wec.data.normalising import normalise, plain
 from wec.target.metrics import Counts, Metric
 
-_ROUNDS, _SHUFFLES_A_ROUND = 40, 50
+_ROUNDS, _SHUFFLES_A_ROUND = 20, 50
+_SURE, _VERY_SURE = 1.645, 2.326  # standard errors, for 95% and 99% on one side
 
 
 @dataclass(frozen=True)
 class Comparison:
-    rows: int
+    rows: int = 0
     new: float = 0.0
     current: float = 0.0
-    p_worse: float = 1.0  # the chance of so poor a showing, were both models equally good
+    error: float = 1.0  # the standard error of the difference
 
+    @property
+    def least_gain(self) -> float:
+        """The new score less the current one is at least this, with 95% confidence."""
+        return self.new - self.current - _SURE * self.error
 
-def fingerprints(texts: Sequence[str], form: Callable[[str], str] = plain) -> np.ndarray:
-    """Tell which texts a model was trained on, apart from case, spacing and digits."""
-    digests = (hashlib.blake2b(duplicate_key(text, form), digest_size=8).digest() for text in texts)
-    return np.frombuffer(b"".join(digests), "<u8")
-
-
-def are_among(texts: Sequence[str], seen: np.ndarray) -> np.ndarray:
-    """The fingerprints beside a model of format 1 or 2 tell curly quotes from straight ones."""
-    found = np.isin(fingerprints(texts), seen)
-    others = [texts[row] for row in np.flatnonzero(~found).tolist()]
-    found[~found] = np.isin(fingerprints(others, normalise), seen)
-    return found
+    @property
+    def is_clearly_worse(self) -> bool:
+        return self.current - self.new > _VERY_SURE * self.error
 
 
 def compare(
-    labels: Sequence[str], new: Sequence[str], current: Sequence[str], metric: Metric
+    labels: Collection[str], new: Collection[str], current: Collection[str], metric: Metric
 ) -> Comparison:
-    """A paired permutation test. For accuracy, it amounts to McNemar's exact test."""
-    if not labels:
-        return Comparison(0)
-    number_of = {name: place for place, name in enumerate({*labels, *new, *current})}
-    truth, ours, theirs = (np.array([number_of[n] for n in row]) for row in (labels, new, current))
+    """The error comes from swapping the two models' answers at random, which suits any metric."""
+    if not len(labels):
+        return Comparison()
+    folded = [name.casefold() for names in (labels, new, current) for name in names]
+    number_of = {name: number for number, name in enumerate(dict.fromkeys(folded))}
+    truth, ours, theirs = np.array([number_of[name] for name in folded]).reshape(3, -1)
     differ = ours != theirs
     agreed = Counts.of(truth[~differ], ours[~differ], len(number_of))
     truth, ours, theirs = truth[differ], ours[differ], theirs[differ]
@@ -50,12 +45,10 @@ def compare(
     def score(predicted: np.ndarray) -> np.ndarray:
         return (agreed + Counts.of(truth, predicted, len(number_of))).score(metric)
 
-    gain = score(ours) - score(theirs)
-    random = np.random.default_rng(0)
-    as_poor = 0
+    random, gains = np.random.default_rng(0), []
     for _ in range(_ROUNDS):
         swap = random.random((_SHUFFLES_A_ROUND, len(truth))) < 0.5
-        gains = score(np.where(swap, theirs, ours)) - score(np.where(swap, ours, theirs))
-        as_poor += int((gains <= gain + 1e-12).sum())
-    chance = (as_poor + 1) / (_ROUNDS * _SHUFFLES_A_ROUND + 1)
-    return Comparison(len(labels), float(score(ours)), float(score(theirs)), chance)
+        gains.append(score(np.where(swap, theirs, ours)) - score(np.where(swap, ours, theirs)))
+    # One more row won and one more lost, so that agreement on a few rows is no proof.
+    error = math.sqrt(np.var(gains) + 2 / len(labels) ** 2)
+    return Comparison(len(labels), float(score(ours)), float(score(theirs)), error)
