@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from datetime import timedelta
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -47,6 +48,9 @@ def brief_app() -> FastAPI:
     build_routes_on_demand()
     Settings.hash_key = lambda _: "the only settings"  # type: ignore[method-assign, assignment]
     server: Any = import_module("prefect.server.api.server")
+    jobs: Any = import_module("prefect.server.api.background_workers")
+    # The server stops only once this worker looks up, which it does four times a second.
+    jobs.Worker = partial(jobs.Worker, minimum_check_interval=timedelta(seconds=0.05))
     app = server.create_app(ephemeral=True)
     server.create_app = lambda: app  # automations would build a second app, and copy the UI for it
     return app
