@@ -6,12 +6,14 @@ copy the model -> label (a task for each shard) -> write the rows with their lab
 from collections.abc import Iterator
 from typing import Any
 
-from prefect import flow, get_run_logger
+from prefect import flow
 
 from flows.reporting import artifacts, events
+from flows.reporting.summary import data_name, summarise_run
 from flows.runtime.parameters import takes_fields_of
 from flows.runtime.runner import FlowRunner
 from tasks.predict import copy_model, label_shard
+from tasks.wording import errors_for_reader
 from wec.evaluation.drift import Tally, drift
 from wec.model.file import file_digest, read_model
 from wec.model.model import Model
@@ -22,7 +24,7 @@ from wec.prediction.shards import Replay, text_shards
 from wec.settings.batch_run import BatchRun
 from wec.store.store import Store
 from wec.training.runner import Given, Step
-from wec.versions.references import resolve
+from wec.versions.references import describe, resolve
 
 
 @flow(
@@ -33,6 +35,7 @@ from wec.versions.references import resolve
     on_crashed=[events.emit_failure],
 )
 @takes_fields_of(BatchRun, "model", "data", "out")
+@errors_for_reader()
 def predict(model: str, data: list[str] | str, out: str, **parameters: Any) -> dict[str, Any]:
     """Label large files in shards, and report drift from the training data."""
     run = BatchRun.of({"model": model, "data": data, "out": str(out), **parameters})
@@ -52,23 +55,27 @@ def _predict(runner: FlowRunner, run: BatchRun, uri: str, out: str) -> dict[str,
         runner.start(steps[-1])
     runner.run()
 
-    tally = Tally.of([], [], len(model.classes))
+    tally, rows = Tally.of([], [], len(model.classes)), 0
 
     def labelled() -> Iterator[tuple[list[int], Predictions]]:
-        nonlocal tally
+        nonlocal tally, rows
         for shard in map(runner.result, steps):
             tally += shard["tally"]
+            rows += len(shard["checksums"])
             yield shard["checksums"], shard["columns"]
 
     replay = Replay(Labeller(model).label([""]), labelled())
     out, notes = run.write(
         out, lambda to: label_rows(run.data, to, replay, run.reading, model.columns)
     )
-    moved = _report_drift(run, out, model, tally, notes)
-    return {"out": out, "model": uri, "rows": tally.rows, "drift": moved, "notes": notes}
+    moved = _report_drift(run, model, tally, notes)
+    version = describe(run.model, uri, run.store)
+    title = f"{version} labelled {data_name(run.data)}{', which has drifted' if moved else ''}"
+    summarise_run(title, [f"Model: {version}", f"Labelled {rows:,} rows: {out}", *moved], notes)
+    return {"out": out, "model": uri, "rows": rows, "drift": moved, "notes": notes}
 
 
-def _report_drift(run: BatchRun, out: str, model: Model, now: Tally, notes: list[str]) -> list[str]:
+def _report_drift(run: BatchRun, model: Model, now: Tally, notes: list[str]) -> list[str]:
     if not now.rows:
         return []
     if "tally" not in model.training:
@@ -86,8 +93,7 @@ def _report_drift(run: BatchRun, out: str, model: Model, now: Tally, notes: list
     )
     moved = drift(training, now, model.class_names)
     title = "The predictions have drifted" if moved else "No drift"
-    artifacts.show_text("drift", title, [*moved, f"Labelled rows: {out}"])
+    artifacts.show_text("drift", title, moved or ["The predictions look like those in training."])
     if moved:
-        get_run_logger().warning(" ".join(moved))
         events.emit("data.drifted", run.model, " ".join(moved))
     return moved

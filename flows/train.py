@@ -11,11 +11,13 @@ from prefect import flow
 
 from flows.reporting.delivery import deliver, show_run
 from flows.reporting.events import emit_failure
+from flows.reporting.summary import summarise_training
 from flows.runtime.parameters import takes_fields_of
 from flows.runtime.runner import FlowRunner
 from flows.versioning.promotion import PromotionCheck, keep_version
 from tasks.ingest import ingest_step, ingest_test_step
 from tasks.keys import address_of
+from tasks.wording import errors_for_reader
 from wec.evaluation.notes import overlap_notes
 from wec.evaluation.scores import score_test
 from wec.settings.run import Run
@@ -33,6 +35,7 @@ from wec.training.runner import Step
     on_crashed=[emit_failure],
 )
 @takes_fields_of(Run, "data")
+@errors_for_reader()
 def train(data: list[str] | str, **parameters: Any) -> dict[str, Any]:
     """Train a weighted ensemble of text classifiers on labelled files."""
     given = {"data": data, **parameters}
@@ -40,7 +43,9 @@ def train(data: list[str] | str, **parameters: Any) -> dict[str, Any]:
     check_run(run)
     with FlowRunner(Store.open(run.store), run.cluster) as runner:
         check = PromotionCheck.begin(runner.store, run, given) if run.name else None
-        return runner.complete(lambda: _train(runner, run, check))
+        result = runner.complete(lambda: _train(runner, run, check))
+    summarise_training(run, result)
+    return result
 
 
 def _train(runner: FlowRunner, run: Run, check: PromotionCheck | None) -> dict[str, Any]:

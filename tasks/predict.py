@@ -8,7 +8,9 @@ from wec.evaluation.drift import Tally
 from wec.model.file import file_digest, read_model
 from wec.model.model import Model
 from wec.prediction.labelling import Labeller
+from wec.prediction.rule import NOTE_COLUMN
 from wec.prediction.shards import checksums
+from wec.prediction.vocabulary import EMPTY
 
 
 def copy_model(uri: str, content: str) -> Model:
@@ -23,6 +25,8 @@ def label_shard(model: Model, texts: Sequence[str]) -> dict[str, Any]:
     """Label one shard of texts."""
     columns = Labeller(model).label(texts, threads=1)
     number_of = {label: number for number, label in enumerate(model.classes)}
-    predicted = [number_of[label] for label in columns["prediction"]]
-    tally = Tally.of(predicted, columns["confidence"], len(number_of))
+    # Training leaves empty texts out, so they would pass for drift.
+    rows = [row for row, note in enumerate(columns[NOTE_COLUMN]) if note != EMPTY]
+    predicted = [number_of[columns["prediction"][row]] for row in rows]
+    tally = Tally.of(predicted, [columns["confidence"][row] for row in rows], len(number_of))
     return {"columns": columns, "tally": tally, "checksums": checksums(texts)}

@@ -1,6 +1,7 @@
 """What makes a step a cached, retryable Prefect task."""
 
 import errno
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ lazy from distributed import get_worker
 
 from tasks.provenance import digest
 from tasks.results import Call, write_result
+from tasks.wording import errors_for_reader
 from wec.errors import DamagedArtifactError, WecError
 from wec.learners.context import FitContext
 from wec.store.bundle import Bundle
@@ -22,6 +24,11 @@ from wec.store.store import ARTIFACTS, Store
 
 CACHED = "Cached"
 RETRY_DELAYS = [1.0, 4.0, 12.0]  # seconds
+
+# The graph shows each task's state. In the log, a line for each would bury what matters.
+logging.getLogger("prefect.task_runs").addFilter(
+    lambda line: line.levelno > logging.INFO or not str(line.msg).startswith("Finished in state")
+)
 
 
 @cache
@@ -48,7 +55,8 @@ def run_step(
         return Completed(name=CACHED, message=address)
     checkpoint = _Checkpoint(store, f"{ARTIFACTS}/checkpoint/{digest(address)}")
     context = FitContext(_worker_threads() if gpu else None, deadline, checkpoint)
-    result = context.run(lambda: call.function(**call.arguments(store, remember=True)))
+    with errors_for_reader():
+        result = context.run(lambda: call.function(**call.arguments(store, remember=True)))
     write_result(store, address, result)
     if checkpoint.used:
         store.remove(checkpoint.address)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from prefect.artifacts import create_markdown_artifact
 
+from tasks.wording import for_reader
 from wec.evaluation.scores import shown_splits
 from wec.model.model import Model
 from wec.report import markdown
@@ -15,7 +16,7 @@ _LONGEST = 100  # lines of that list
 
 
 def show_text(key: str, title: str, lines: Iterable[str]) -> None:
-    body = "\n".join(f"- {markdown.plain(line)}" for line in lines)
+    body = "\n".join(f"- {markdown.plain(for_reader(line))}" for line in lines)
     create_markdown_artifact(f"### {markdown.plain(title)}\n\n{body}", key, markdown.plain(title))
 
 
@@ -24,19 +25,27 @@ def show_table(key: str, title: str, header: Sequence[str], rows: Iterable[Seque
     create_markdown_artifact(markdown.table(header, rows), key, markdown.plain(title))
 
 
-def show_leaderboard(result: dict[str, Any]) -> None:
-    shown = {"validation": result["validation"], **shown_splits(result.get("test"))}
+def show_leaderboard(result: dict[str, Any], metric: str) -> None:
+    shown = {"out-of-fold": result["validation"], **shown_splits(result.get("test"))}
     splits = {
         split: {"ensemble": scores, "plain average": scores["average"], **scores["members"]}
         for split, scores in shown.items()
     }
-    columns = [(split, metric) for split in splits for metric in ("accuracy", "macro_f1")]
-    ranked = sorted(splits["validation"], key=lambda name: -splits["validation"][name]["accuracy"])
+    metrics = dict.fromkeys([metric, "accuracy", "macro_f1"])
+    columns = [(split, own) for split in splits for own in metrics]
+    held_out = splits["out-of-fold"]
+    dropped = result["validation"]["members"].keys() - result["members"]
     show_table(
         "leaderboard",
-        "Each member, the plain average and the ensemble",
-        ["member", *(f"{split} {metric}" for split, metric in columns)],
-        ([name, *(splits[s].get(name, {}).get(m, "") for s, m in columns)] for name in ranked),
+        f"Each member, the plain average and the ensemble, ranked by the run's metric, {metric}",
+        ["member", *(f"{split} {own}" for split, own in columns)],
+        (
+            [
+                f"{name} (dropped)" if name in dropped else name,
+                *(splits[split].get(name, {}).get(own, "") for split, own in columns),
+            ]
+            for name in sorted(held_out, key=lambda name: -held_out[name][metric])
+        ),
     )
 
 

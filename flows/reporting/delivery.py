@@ -12,7 +12,7 @@ from wec.training.preflight import report_beside
 
 
 def show_run(model: Model, result: dict[str, Any], corpus: Corpus, validation: Validation) -> None:
-    artifacts.show_leaderboard(result)
+    artifacts.show_leaderboard(result, model.training["settings"]["metric"])
     artifacts.show_weights(model)
     labels = corpus.target.labels[validation.rows[validation.counted]]
     predicted = validation.probabilities[validation.counted].argmax(axis=1)

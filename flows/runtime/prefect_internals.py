@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import partial
@@ -86,12 +87,18 @@ def build_routes_on_demand() -> None:
 
 
 def dependable(app: App) -> App:
-    """The server's app. It records all events before it stops, and has clients retry promptly."""
-    last_refusal = 0.0
+    """The server's app. It records all events before it stops, and hides passing refusals."""
 
     async def wrapped(scope: dict[str, Any], receive: Channel, send: Channel) -> None:
+        received: list[Any] = []
+        refused, unread = False, deque[Any]()
+
         async def receiving() -> Any:
+            if unread:
+                return unread.popleft()
             message = await receive()
+            if message["type"] == "http.request":
+                received.append(message)
             if message["type"] == "lifespan.shutdown":  # which drops what waits in the queues
                 deadline = time.monotonic() + 10
                 while queued_events() and time.monotonic() < deadline:
@@ -99,14 +106,22 @@ def dependable(app: App) -> App:
             return message
 
         async def sending(message: dict[str, Any]) -> None:
-            nonlocal last_refusal
-            # When two writes meet in SQLite, one is refused, and its client would wait 2 seconds.
-            if message.get("status") == 503 and time.monotonic() - last_refusal > 1:
-                last_refusal = time.monotonic()
-                message["headers"] = [*message["headers"], (b"retry-after", b"0.1")]
-            await send(message)
+            nonlocal refused
+            refused = refused or (message.get("status") == 503 and bool(delay))
+            if not refused:
+                await send(message)
 
-        await app(scope, receiving, sending)
+        # When two writes meet in SQLite, one is undone and refused. It can simply be made again.
+        for delay in (0.02, 0.05, 0.1, 0.3, 1, 0):
+            refused, unread = False, deque(received)
+            try:
+                await app(dict(scope), receiving, sending)
+            except Exception:
+                if not refused:  # Starlette raises the error again after its answer
+                    raise
+            if not refused:
+                return
+            await asyncio.sleep(delay)
 
     return wrapped
 

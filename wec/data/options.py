@@ -8,10 +8,22 @@ class Reading(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
-    text: tuple[str, ...] = Field((), description="Text columns. Found if left empty.")
-    label: str | None = Field(None, description="Label column. Found if left empty.")
-    id: str | None = Field(None, description="Id column. The last row of each id wins.")
-    group: str | None = Field(None, description="Column whose groups each stay in one fold.")
-    time: str | None = Field(None, description="Time column. The newest rows are scored.")
-    encoding: str | None = Field(None, description="Text encoding. Detected if left empty.")
-    label_map: str | None = Field(None, description="File that renames or retires classes.")
+    text: tuple[str, ...] = Field(
+        (), description="The columns that hold the text. If left empty, they are found."
+    )
+    label: str | None = Field(
+        None, description="The column that holds the label. If left empty, it is found."
+    )
+    id: str | None = Field(None, description="Only the last row of each id in this column is kept.")
+    group: str | None = Field(
+        None, description="Rows with the same value in this column stay in one fold."
+    )
+    time: str | None = Field(
+        None, description="This column orders the rows, and only the newest are scored."
+    )
+    encoding: str | None = Field(
+        None, description="The files' encoding, such as cp1252. If left empty, it is found."
+    )
+    label_map: str | None = Field(
+        None, description="A table that renames, merges or retires classes."
+    )

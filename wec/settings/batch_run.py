@@ -17,8 +17,12 @@ class BatchRun(Places):
     model: str = Field(description="A model file, NAME or NAME@VERSION.")
     data: Several = Field(min_length=1, description="Files, folders, prefixes or globs to label.")
     out: str = Field(description="The labelled file. {date} stands for the run's day, in UTC.")
-    text: Several = Field((), description="Text columns. Found if left empty.")
-    encoding: str | None = Field(None, description="Text encoding. Detected if left empty.")
+    text: Several = Field(
+        (), description="The columns that hold the text. If left empty, they are found."
+    )
+    encoding: str | None = Field(
+        None, description="The files' encoding, such as cp1252. If left empty, it is found."
+    )
     shard_rows: int = Field(20_000, ge=1, description="Most rows that one task labels.")
 
     @property

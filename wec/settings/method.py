@@ -23,18 +23,26 @@ def split_at_commas(value: object) -> object:
 class Settings(SettingsModel, Search):
     """The method. Whatever is left out, or None, comes from the preset."""
 
-    preset: str = Field(DEFAULT_PRESET, description=f"One of {', '.join(PRESETS)}.")
-    members: tuple[str, ...] = Field(min_length=1, description="Members, such as svm:words.")
-    folds: int = Field(ge=2, le=100, description="Folds of the support matrix.")
-    seed: int = Field(0, ge=0, lt=2**32, description="Seed of the folds, learners and swarm.")
+    preset: str = Field(
+        DEFAULT_PRESET,
+        description="The preset fills in whatever is left empty. The default is fast.",
+    )
+    members: tuple[str, ...] = Field(
+        min_length=1, description="Members to use in place of the preset's, such as svm:words."
+    )
+    folds: int = Field(ge=2, le=100, description="The number of folds, in place of the preset's.")
+    seed: int = Field(
+        0, ge=0, lt=2**32, description="The seed of all random choices. The default is 0."
+    )
     time_limit: float | str | None = Field(
-        None, description="Such as 90s, 10m or 1h30m. Members that do not fit are skipped."
+        None, description="Members that would not finish in this time, such as 10m, are skipped."
     )
     keep_boilerplate: bool = Field(
         False, description="Read disclaimers, greetings and signatures too, as the paper does."
     )
     options: dict[str, dict[str, Any]] = Field(
-        {}, description="Settings of learners and representations, by their names."
+        {},
+        description="Settings of learners and representations by name, such as bert: {epochs: 2}.",
     )
 
     @model_validator(mode="before")
@@ -45,7 +53,8 @@ class Settings(SettingsModel, Search):
         if name not in PRESETS:
             raise InputError(f"Unknown preset {name!r}. Choose from {', '.join(PRESETS)}.")
         if isinstance(given.get("swarm"), Mapping):
-            given["swarm"] = {**PRESETS[name].get("swarm", {}), **given["swarm"]}
+            own = {key: value for key, value in given["swarm"].items() if value is not None}
+            given["swarm"] = {**PRESETS[name].get("swarm", {}), **own}
         return {**PRESETS[name], **given}
 
     @field_validator("members", mode="before")

@@ -28,11 +28,11 @@ class Places(SettingsModel):
     store: str = Field(
         default_factory=default_store,
         min_length=1,
-        description="Folder or URI for artifacts and models. Default: WEC_STORE, or .wec.",
+        description="Where the cache and the models are. The default is WEC_STORE, or .wec.",
     )
     cluster: str | None = Field(
         default_factory=lambda: os.environ.get("WEC_CLUSTER") or None,
-        description="Address of a Dask scheduler. Default: WEC_CLUSTER, or this machine.",
+        description="A Dask scheduler's address. The default is WEC_CLUSTER, or this machine.",
     )
 
     @model_validator(mode="before")
@@ -47,17 +47,19 @@ class Places(SettingsModel):
 class Run(Places, Settings, Reading):
     """One training run: the method, the files and where the work happens."""
 
-    data: Several = Field(min_length=1, description="Training files, folders or globs.")
+    data: Several = Field(
+        min_length=1, description="The labelled files, folders or globs to train on."
+    )
     test: Several = Field((), description="Labelled files to score the model on.")
     out: str | None = Field(None, description="Where to write a copy of the model.")
     name: str | None = Field(None, description="Keep the model as a version of this name.")
     promote: bool | None = Field(
         None,
-        description="Whether the version may become current if it passes the checks. "
-        "Default: yes, unless this is a rerun with other parameters.",
+        description="Whether the version becomes current if it passes the checks. "
+        "By default it does, unless this run changes other parameters.",
     )
     min_evidence: int = Field(
-        50, ge=1, description="Fewest rows on which to compare it with the current version."
+        50, ge=1, description="The fewest rows on which to compare a version with the current one."
     )
     promotion_margin: float = Field(
         0.03,
@@ -98,5 +100,5 @@ def _one_or_list(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [str(each) for each in value]
     if value is None or isinstance(value, dict):
-        return value or []
+        return {name: own for name, own in (value or {}).items() if own is not None} or []
     return [str(value)]

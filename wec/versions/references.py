@@ -26,3 +26,12 @@ def resolve(reference: str, store: str | None = None) -> str:
     if number is None:
         raise ModelFileError(f"No version of {name} is promoted. See `wec models list {name}`.")
     return history.store.uri(history.version(number).model)
+
+
+def describe(reference: str, uri: str, store: str | None = None) -> str:
+    """NAME@VERSION of the model that `reference` resolved to, or else its path."""
+    if uri == reference or not (parts := split_reference(reference)):
+        return reference
+    history = History(Store.at(store), parts[0])
+    found = (own.number for own in history.versions() if history.store.uri(own.model) == uri)
+    return f"{history.name}@{next(found)}"

@@ -1,8 +1,14 @@
 import asyncio
+import sqlite3
 import subprocess
 import sys
 
+import pytest
+from fastapi import FastAPI, Request
+from fastapi.testclient import TestClient
+from prefect.server.api.server import custom_internal_exception_handler
 from prefect.server.utilities.messaging.memory import Topic
+from sqlalchemy.exc import OperationalError
 
 from flows.runtime.prefect_internals import dependable, queued_events
 
@@ -51,15 +57,16 @@ def test_the_server_stops_only_once_its_events_are_taken(monkeypatch):
     assert left_at_the_end == [0]
 
 
-def test_a_first_refusal_is_retried_at_once_and_later_ones_back_off():
-    sent = []
+@pytest.mark.parametrize(("locked", "status"), [(0, 200), (2, 200), (99, 503)])
+def test_a_write_that_meets_another_is_made_again(locked, status):
+    app, bodies = FastAPI(exception_handlers={Exception: custom_internal_exception_handler}), []
 
-    async def app(scope, receive, send):
-        for _ in range(2):
-            await send({"type": "http.response.start", "status": 503, "headers": []})
+    @app.post("/")
+    async def write(request: Request):
+        bodies.append(await request.body())
+        if len(bodies) <= locked:
+            raise OperationalError("", {}, sqlite3.OperationalError("database is locked"))
 
-    async def send(message):
-        sent.append(message["headers"])
-
-    asyncio.run(dependable(app)({}, None, send))
-    assert sent == [[(b"retry-after", b"0.1")], []]
+    client = TestClient(dependable(app), raise_server_exceptions=False)
+    assert client.post("/", content=b"a state").status_code == status
+    assert bodies == [b"a state"] * min(locked + 1, 6)
