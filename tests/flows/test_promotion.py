@@ -112,4 +112,4 @@ def test_the_graph_and_the_artifacts(night, tickets, records, tmp_path):
         assert {part.type for cell in cells for part in cell} == {"text"}
         assert odd in [cell[0].content for cell in cells]
     counts = [int(cell[0].content) for cell in cells if cell[0].content.isdigit()]
-    assert sum(counts) == result["rows"]
+    assert sum(counts) == result["validation"]["rows"]
