@@ -16,8 +16,8 @@ NOTHING = Evidence(Comparison(), Comparison(), Comparison(), 0, {})
 
 
 def verdict(new, evidence, run=RUN):
-    current = replace(version(1), number=1)
-    decision = judge(run, replace(version(2), **new), current, replace(NOTHING, **evidence))
+    current = replace(version(1), number=1, settings={"seed": 0})
+    decision = judge(run, replace(current, **new), current, replace(NOTHING, **evidence))
     return decision.outcome, " ".join(decision.reasons)
 
 
@@ -51,6 +51,7 @@ def test_each_reason_to_hold_a_version(new, evidence, reason):
         ({}, {"test": UNCLEAR, "shared": AS_GOOD}),
         ({}, {"added": AS_GOOD}),
         ({}, {"shared": Comparison(10**6, 0.89, 0.9, 0.001)}),
+        ({"settings": {"seed": 0, "from_a_later_release": True}}, {"unchanged": 1000}),
         ({"rows": 1005}, {"shared": UNCLEAR, "unchanged": 1000}),
         ({"rows": 300, "validation": {"accuracy": 0.5}}, {"test": BETTER, "shared": WORSE}),
         ({"classes": ["A", "B", "c"]}, {"shared": AS_GOOD, "sizes": {"b": [10, 2]}}),

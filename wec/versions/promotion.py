@@ -113,7 +113,8 @@ def judge(run: Run, new: Version, current: Version, evidence: Evidence) -> Decis
             found.remove(text)
             return Decision("promoted", [text, f"So it is not {margin} worse.", *found])
     share = evidence.unchanged / max(new.rows, current.rows)
-    is_alike = share >= 1 - SMALL_CHANGE and not changed(new.settings, current.settings)
+    usual = new.settings | current.settings  # a setting that its release lacked is no change
+    is_alike = share >= 1 - SMALL_CHANGE and not changed(new.settings, usual)
     if is_alike and evidence.unchanged >= run.min_evidence:
         reason = f"It has the method of {other}, and {share:.0%} of the rows are the same."
         return Decision("promoted", [reason, *found])
