@@ -16,7 +16,7 @@ _OVERLAP = 0.15  # a shingle this much rarer than one that it overlaps is not of
 # is worth keeping unless it is so long that it drowns the rest of the text.
 _ENOUGH, _NEUTRAL, _LEANING = 20, 10, 1
 _HARMLESS_WORDS, _HARMLESS_SHARE = 30, 0.15  # a text with less than both stays whole
-_LEAST_REMOVED = 0.03  # of all words, below which removing is not worth its time
+_LEAST_REMOVED = 0.05  # of all characters, below which removing is not worth its time
 _NAME_WORDS, _SCRAP_WORDS = 3, 8
 _FIELD_WORDS = 12  # the most that a filled-in name, date or number takes
 
@@ -27,8 +27,10 @@ def learn(words: Words, labels: np.ndarray) -> Arrays:
     shingles, leans, settles = _leanings(hashes, rows, labels)
     shingles, weights = shingles[~settles], np.where(leans, _LEANING, _NEUTRAL)[~settles]
     spans = _rest(words.hashes, words.offsets, shingles, weights)
-    removed = np.diff(words.offsets)[np.unique(spans[:, 0])].sum() - np.diff(spans[:, 1:3]).sum()
-    if removed <= _LEAST_REMOVED * len(words.hashes):
+    places = np.append(words.starts, len(words.codes)).astype(int)
+    whole = words.spans[np.unique(spans[:, 0])]
+    removed = np.diff(places[whole[:, 1:]]).sum() - np.diff(places[spans[:, 1:3]]).sum()
+    if removed <= _LEAST_REMOVED * len(words.codes):
         return {}
     return {"shingles": shingles, "shingle_weights": weights} | _fields(words, spans, labels)
 
