@@ -110,6 +110,13 @@ def test_texts_are_cut_in_the_right_place_after_characters_that_normalising_wide
     assert remover_of(TEXTS, LABELS)([text]) == ["Refund fee \U0001f600 late price charge twice?"]
 
 
+def test_a_long_text_keeps_its_middle_where_training_has_long_texts():
+    remover = remover_of([" ".join(rows(80, seed)[0]) for seed in range(20)], [0, 1] * 10)
+    short, long = remover([" ".join([GREETING] * times + NEW) for times in (5, 50)])
+    assert short == " ".join(NEW)
+    assert long.count(GREETING) > 25
+
+
 def test_a_repeated_text_that_carries_the_label_is_classified():
     replies = [f"{receipt(row)} {DISCLAIMER}" for row in range(60)] + [GREETING] * 40
     labels = [*LABELS, *["automatic"] * 60, *["greeting"] * 40]

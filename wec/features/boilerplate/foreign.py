@@ -23,6 +23,7 @@ _RARE = 1e-4  # the largest share that a word outside the lists has
 _UNKNOWN = 1.5  # how many times as likely as training makes it, where a rare word has 1
 _LEFT_WHOLE = 0.997  # of ordinary texts keep their opening, and as many their ending
 _LEAST_THRESHOLD = 8.0
+_REACH = 400  # the most words cut from an end, where training has texts that long
 _LIFT = -0.05  # so that a long text is not cut for being slightly unusual throughout
 
 
@@ -52,17 +53,18 @@ def learn(words: Words) -> Arrays:
     held = np.repeat(words.spans[:, 0] % 3 == 0, np.diff(words.offsets))
     others = counts - _count(words.hashes[held])[buckets]
     table = table_of(arrays | {"odds": odds(total / (others.sum() + 1) * others, listed)})
-    given = words.codes, words.hashes, words.starts
+    long, longer = np.quantile(np.diff(words.offsets), [0.9, 0.99]) + 1
+    usual_length = longer * longer / long + 10  # about 99.9% are no longer
+    given = words.codes, words.hashes, words.starts, _reach(usual_length)
     gains = [
         _trim(*given, words.spans[::3].copy(), table, _LIFT, np.array(one_end))
         for one_end in ((0, np.inf), (np.inf, 0))
     ]
     arrays["odds"] = odds(counts, listed)
-    long, longer = np.quantile(np.diff(words.offsets), [0.9, 0.99]) + 1
     return arrays | {
         "thresholds": np.quantile(gains, _LEFT_WHOLE, axis=1).clip(_LEAST_THRESHOLD),
         "mean_odds": np.array([_STEP * arrays["odds"] @ counts / total]),
-        "usual_length": np.array([longer * longer / long + 10]),  # about 99.9% are no longer
+        "usual_length": np.array([usual_length]),
     }
 
 
@@ -74,7 +76,8 @@ def table_of(arrays: Arrays) -> np.ndarray:
 
 def trim(words: Words, table: np.ndarray, arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
     """The spans of the texts that lose an end, and for every text how far to trust its scores."""
-    spans, given = words.spans, (words.codes, words.hashes, words.starts)
+    spans = words.spans
+    given = words.codes, words.hashes, words.starts, _reach(arrays["usual_length"][0])
     is_cut = _trim(*given, spans, table, _LIFT, arrays["thresholds"]) > 0
     trust = 1 / np.maximum((spans[:, 2] - spans[:, 1]) / arrays["usual_length"], 1)
     if len(rows := np.flatnonzero(trust < 1)):
@@ -83,6 +86,10 @@ def trim(words: Words, table: np.ndarray, arrays: Arrays) -> tuple[np.ndarray, n
         is_cut[rows] |= _trim(*given, long, table, lift, arrays["thresholds"]) > 0
         spans[rows] = long
     return spans[is_cut], np.maximum(trust, 0.5)
+
+
+def _reach(usual_length: float) -> float:
+    return float(_REACH) if usual_length > _REACH else np.inf
 
 
 @cache
@@ -131,6 +138,7 @@ def _trim(
     codes: np.ndarray,
     words: np.ndarray,
     starts: np.ndarray,
+    reach: float,
     spans: np.ndarray,
     table: np.ndarray,
     lift: float,
@@ -150,7 +158,8 @@ def _trim(
             sums[at + 1] = total * _STEP + (at + 1) * lift
         opening, first, gain, kept_from, kept_to = 0.0, 0, 0.0, 0, length
         for at in range(1, length):
-            before, after = sums[at] - thresholds[0], sums[length] - sums[at] - thresholds[1]
+            before = sums[at] - thresholds[0] if at <= reach else 0.0
+            after = sums[length] - sums[at] - thresholds[1] if length - at <= reach else 0.0
             needed = max(0.0, gain - opening)
             if before > opening or after > needed:
                 cost = _cost_of_cut(codes, starts[start + at - 1], starts[start + at])
