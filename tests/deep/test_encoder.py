@@ -96,7 +96,7 @@ def test_the_end_of_a_long_text_counts_and_the_share_is_told(tiny, topics):
     model = WECClassifier(members=[f"head:{tiny}"], options={tiny: {"tokens": 16}}, folds=2)
     model.set_params(keep_boilerplate=True).fit(texts, labels)
     assert model.score(texts[1::2], labels[1::2]) > 0.9
-    assert model.model_.training["notes"][0].startswith("50.0% of the texts exceed")
+    assert any(n.startswith("50.0% of the texts exceed") for n in model.model_.training["notes"])
 
 
 def test_odd_texts_get_vectors(tiny):
