@@ -1,6 +1,7 @@
 """Scores as tables."""
 
 from collections.abc import Collection, Mapping
+from textwrap import fill
 from typing import Any
 
 from wec.cli.terminal import print_notes, print_table
@@ -14,7 +15,9 @@ def print_leaderboard(by_split: Mapping[str, dict[str, Any]], kept: Collection[s
         for scores in by_split.values()
     ]
     members = next(iter(by_split.values()))["members"]
-    header = [f"{split}\n{name}" for split in by_split for name in ("accuracy", "macro F1")]
+    header = [
+        f"{fill(split, 8)}\n{name}" for split in by_split for name in ("accuracy", "macro F1")
+    ]
     rows = [
         [
             f"{name} (dropped)" if name in members and name not in kept else name,
