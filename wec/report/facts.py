@@ -31,10 +31,10 @@ class Contender(NamedTuple):
 class Facts:
     def __init__(self, model: Model, test: dict[str, Any] | None) -> None:
         self.model, self.all_test = model, test
-        self.test_title, self.test = next(iter(shown_splits(test).items()), ("", None))
+        splits = shown_splits(test)
+        self.test_title = next(iter(splits), "")
         # A score on copies alone does not lead, and is no ground for advice.
-        if self.test_title == "copied test":
-            self.test = None
+        self.test = None if self.test_title == "copied test" else splits.get(self.test_title)
         self.scores = scores = model.training["scores"]
         self.settings = model.training["settings"]
         self.held_out = "newest" if scores["by_time"] else "held-out"
