@@ -47,7 +47,7 @@ def compare(
 
     random, gains = np.random.default_rng(0), []
     for _ in range(_ROUNDS):
-        swap = random.random((_SHUFFLES_A_ROUND, len(truth))) < 0.5
+        swap: np.ndarray = random.random((_SHUFFLES_A_ROUND, len(truth))) < 0.5
         gains.append(score(np.where(swap, theirs, ours)) - score(np.where(swap, ours, theirs)))
     # One more row won and one more lost, so that agreement on a few rows is no proof.
     error = math.sqrt(np.var(gains) + 2 / len(labels) ** 2)
