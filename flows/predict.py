@@ -47,11 +47,16 @@ def predict(model: str, data: list[str] | str, out: str, **parameters: Any) -> d
 
 def _predict(runner: FlowRunner, run: BatchRun, uri: str, out: str) -> dict[str, Any]:
     model = read_model(uri)
+    labeller = Labeller(model)
+    how: dict[str, Any] = {"scores": run.scores, "saved_rule": run.saved_rule}
+    rule = labeller.rule(run, **how)
+    how["options"] = run.rule_options
     copy = Step(copy_model, "copy the model", in_process=True, uri=uri, content=file_digest(uri))
     steps: list[Step[dict[str, Any]]] = []
     for texts in text_shards(run.data, run.reading, model.columns, run.shard_rows):
         shard = runner.put(Given(texts))
-        steps.append(Step(label_shard, f"label shard {len(steps) + 1}", model=copy, texts=shard))
+        title = f"label shard {len(steps) + 1}"
+        steps.append(Step(label_shard, title, model=copy, texts=shard, **how))
         runner.start(steps[-1])
     runner.run()
 
@@ -64,10 +69,13 @@ def _predict(runner: FlowRunner, run: BatchRun, uri: str, out: str) -> dict[str,
             rows += len(shard["checksums"])
             yield shard["checksums"], shard["columns"]
 
-    replay = Replay(Labeller(model).label([""]), labelled())
+    replay = Replay(labeller.label([""], rule), labelled())
+    examples = {"prediction": model.classes[0]}
     out, notes = run.write(
-        out, lambda to: label_rows(run.data, to, replay, run.reading, model.columns)
+        out,
+        lambda to: label_rows(run.data, to, replay, run.reading, model.columns, examples=examples),
     )
+    notes += rule.describe(model.class_names)
     moved = _report_drift(run, model, tally, notes)
     version = describe(run.model, uri, run.store)
     title = f"{version} labelled {data_name(run.data)}{', which has drifted' if moved else ''}"

@@ -18,8 +18,10 @@ from flows.versioning.promotion import PromotionCheck, keep_version
 from tasks.ingest import ingest_step, ingest_test_step
 from tasks.keys import address_of
 from tasks.wording import errors_for_reader
+from wec.errors import InputError
 from wec.evaluation.notes import overlap_notes
 from wec.evaluation.scores import score_test
+from wec.prediction.promises import find_rule, unmet_promise
 from wec.settings.run import Run
 from wec.store.store import Store
 from wec.training.pipeline import pipeline
@@ -64,6 +66,11 @@ def _train(runner: FlowRunner, run: Run, check: PromotionCheck | None) -> dict[s
         "validation": model.training["scores"],
         "notes": (notes := list(model.training["notes"])),
     }
+    if unmet := unmet_promise(model):
+        if not check:
+            raise InputError(f"{unmet} No model was written. The fits are cached for the next run.")
+    else:
+        notes += find_rule(model, run).describe(model.class_names)
     if test:
         scores = runner.result(Step(score_test, "evaluate", model=training.model, test=test))
         result |= {"test": scores, "accuracy": scores["accuracy"], "macro_f1": scores["macro_f1"]}
@@ -75,7 +82,7 @@ def _train(runner: FlowRunner, run: Run, check: PromotionCheck | None) -> dict[s
         result.update(deliver(model, result, out))
 
     if check:
-        keep_version(runner, run, check, source, test, training, result, write_files)
+        keep_version(runner, run, check, source, test, training, result, write_files, unmet)
     else:
         write_files(run.out)
     return result

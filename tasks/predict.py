@@ -7,10 +7,12 @@ from wec.errors import InputError
 from wec.evaluation.drift import Tally
 from wec.model.file import file_digest, read_model
 from wec.model.model import Model
+from wec.prediction.confidence import rounded
 from wec.prediction.labelling import Labeller
 from wec.prediction.rule import NOTE_COLUMN
 from wec.prediction.shards import checksums
 from wec.prediction.vocabulary import EMPTY
+from wec.settings.rule import RuleOptions
 
 
 def copy_model(uri: str, content: str) -> Model:
@@ -21,12 +23,15 @@ def copy_model(uri: str, content: str) -> Model:
     return model
 
 
-def label_shard(model: Model, texts: Sequence[str]) -> dict[str, Any]:
+def label_shard(
+    model: Model, texts: Sequence[str], options: dict[str, Any], scores: bool, saved_rule: bool
+) -> dict[str, Any]:
     """Label one shard of texts."""
-    columns = Labeller(model).label(texts, threads=1)
-    number_of = {label: number for number, label in enumerate(model.classes)}
+    labeller = Labeller(model)
+    rule = labeller.rule(RuleOptions.of(options), scores=scores, saved_rule=saved_rule)
+    probabilities = model.probabilities(texts, threads=1)
+    columns = labeller.decide(texts, probabilities, rule)
     # Training leaves empty texts out, so they would pass for drift.
-    rows = [row for row, note in enumerate(columns[NOTE_COLUMN]) if note != EMPTY]
-    predicted = [number_of[columns["prediction"][row]] for row in rows]
-    tally = Tally.of(predicted, [columns["confidence"][row] for row in rows], len(number_of))
+    read = probabilities[[note != EMPTY for note in columns[NOTE_COLUMN]]]
+    tally = Tally.of(read.argmax(axis=1), rounded(read.max(axis=1)), len(model.classes))
     return {"columns": columns, "tally": tally, "checksums": checksums(texts)}

@@ -67,8 +67,12 @@ def keep_version(
     training: Training,
     result: dict[str, Any],
     deliver: Callable[[str | None], None],
+    unmet: str | None,
 ) -> None:
-    """Adds the outcome to `result`. `deliver` writes the files, with a copy if given a place."""
+    """Adds the outcome to `result`. `deliver` writes the files, with a copy if given a place.
+
+    `unmet` is why the model cannot follow its decision rule, which holds it back.
+    """
     corpus, model = runner.result(source), address_of(training.model)
     seen = Seen.of(corpus, runner.result(training.validation))
     runner.store.write(seen_address(model), seen.to_bundle())
@@ -103,6 +107,8 @@ def keep_version(
             evidence = runner.result(step)
             after.append(step)
     planned = decide(check.history, run, version, check.before, check.withheld, evidence)
+    if unmet:
+        planned = Decision("held", [unmet])
 
     # The promotion comes last, so that a run that fails has not promoted.
     result |= {"name": run.name, "version": version.number}

@@ -15,6 +15,11 @@ def calibrated(rows, random, least=0.5):
     return np.column_stack([sure, 1 - sure]), (random.random(rows) > sure).astype(int)
 
 
+def coverage_of(probabilities, labels):
+    classes = {number: {"rows": (labels == number).sum()} for number in range(2)}
+    return Coverage(curves(probabilities, labels) | {"classes": classes})
+
+
 def test_the_tables_match_a_count_by_hand():
     random = np.random.default_rng(0)
     probabilities = random.dirichlet(np.ones(4) / 3, 500).astype(np.float32)
@@ -44,7 +49,7 @@ def test_the_tables_stay_small_with_many_classes():
 @pytest.mark.parametrize("rows", [1000, 5000])
 def test_the_bound_holds_over_the_search(rows):
     random = np.random.default_rng(0)
-    cutoffs = [Coverage(curves(*calibrated(rows, random))).cutoff(0.9) for _ in range(300)]
+    cutoffs = [coverage_of(*calibrated(rows, random)).cutoff(0.9) for _ in range(300)]
     thresholds = np.array([cutoff.threshold for cutoff in cutoffs if cutoff])
     # Above a threshold t, the true precision is (1 + t) / 2, so 0.8 is just enough.
     assert (thresholds < 0.8).sum() <= RISK * len(cutoffs)
@@ -58,18 +63,18 @@ def test_a_model_just_short_of_the_precision_at_every_threshold_is_rarely_passed
     for _ in range(400):
         probabilities, _ = calibrated(2000, random)
         labels = (random.random(2000) > 0.899).astype(int)
-        passed += Coverage(curves(probabilities, labels)).cutoff(0.9) is not None
+        passed += coverage_of(probabilities, labels).cutoff(0.9) is not None
     assert passed <= RISK * 400
 
 
 def test_a_model_that_is_precise_enough_labels_everything():
-    cutoff = Coverage(curves(*calibrated(3000, np.random.default_rng(0), 0.98))).require(0.95)
+    cutoff = coverage_of(*calibrated(3000, np.random.default_rng(0), 0.98)).require(0.95)
     assert (cutoff.threshold, cutoff.coverage) == (0, 1)
 
 
 def test_a_few_right_rows_prove_little():
     probabilities, _ = calibrated(40, np.random.default_rng(0))
-    coverage = Coverage(curves(probabilities, np.zeros(40, int)))
+    coverage = coverage_of(probabilities, np.zeros(40, int))
     best = coverage.best_precision()
     assert best == pytest.approx(RISK ** (1 / 40), abs=0.001)
     assert coverage.require(best).coverage == 1

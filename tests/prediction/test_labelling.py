@@ -12,6 +12,7 @@ from wec.data.options import Reading
 from wec.prediction import rows as predictions
 from wec.prediction.abstention import Coverage
 from wec.prediction.labelling import Labeller
+from wec.settings.rule import RuleOptions
 
 SURE = "I was charged twice, please refund the payment"
 FOREIGN = "Привет, где моя посылка?"
@@ -109,7 +110,9 @@ def test_abstaining_keeps_the_type_of_the_labels(tickets, tmp_path):
     labeller = Labeller(model.model_)
     source, out = tmp_path / "new.json", tmp_path / "out.parquet"
     source.write_text(json.dumps([{"text": ""}, {"text": SURE}]))
-    labeller.label_files([str(source)], str(out), Reading(), labeller.rule(0.5))
+    labeller.label_files(
+        [str(source)], str(out), Reading(), labeller.rule(RuleOptions(min_precision=0.5))
+    )
     assert pq.read_table(out)["prediction"].to_pylist() == [None, 1]
 
 

@@ -17,7 +17,7 @@ def test_by_default_every_text_gets_its_likeliest_class():
 
 def test_a_cutoff_holds_back_unsure_and_odd_texts():
     probabilities = PROBABILITIES.copy()
-    rule = DecisionRule(Cutoff(0.9, 0.5, 0.99, [], []), top_k=3)
+    rule = DecisionRule(Cutoff(0.9, 0.5, 0.99, [], [], [0.9, 0.9], []), abstains=True, top_k=3)
     assert list(rule.decide(probabilities, "ab", NOTES).items()) == [
         ("prediction", ["b", None, None]),
         ("confidence", [0.9, 0.6, 0.95]),

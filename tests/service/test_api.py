@@ -64,7 +64,7 @@ def test_health_model_explanation_and_openapi(client, classifier):
         (b'{"text": "\\ud800"}', "text: "),
         (b'{"text": "a", "topk": 2}', "topk: "),
         (b'{"text": "a", "top_k": 0}', "top_k: "),
-        (b'{"text": "a", "min_precision": NaN}', "min_precision: "),
+        (b'{"text": "a", "min_precision": NaN}', "above 0 and below 1"),
         (b'{"text": "a", "min_precision": 0.9999}', "cannot reach a precision of 0.9999"),
         (b'{"texts": [' + b'"a",' * 1000 + b'"a"]}', "at most 1000"),
         (b'{"text": ', "Send a JSON object"),

@@ -16,6 +16,7 @@ def _flag(group: str, metavar: str | None, help: str, *names: str, **options: An
 reading = partial(_flag, "Reading the data")
 method = partial(_flag, "The method")
 output = partial(_flag, "Results")
+rule = partial(_flag, "The decision rule")
 place = partial(_flag, "Where it runs")
 
 Model = Annotated[
@@ -68,11 +69,35 @@ TimeLimit = Annotated[
     str | None, method("TIME", "Skip members that would not finish in this time, such as 10m.")
 ]
 
+MinPrecision = Annotated[
+    float | None,
+    rule("SHARE", "Abstain so that the labelled rows together reach this precision, such as 0.98."),
+]
+MinClassPrecision = Annotated[
+    list[str] | None,
+    rule(
+        "[CLASS=]SHARE",
+        "Abstain so that this class, or else every class, reaches this precision. "
+        "You may repeat it.",
+    ),
+]
+MinRecall = Annotated[
+    list[str] | None,
+    rule("CLASS=SHARE", "Find this share of a class, such as security=0.95. You may repeat it."),
+]
+MinConfidence = Annotated[
+    float | None, rule("SHARE", "Give no label where the confidence is below this.")
+]
+SavedRule = Annotated[
+    bool, rule(None, "Apply the rule that was saved with the model. Other flags override it.")
+]
+
 OUT = "--out", "-o"
 WRITE_TABLE = "Write to this .csv, .tsv, .jsonl, .json, .parquet or .xlsx file."
 EscapeFormulas = Annotated[
     bool, output(None, "In CSV, put ' before text that a spreadsheet would run as a formula.")
 ]
+Scores = Annotated[bool, output(None, "Add every class's probability.", "--scores")]
 Json = Annotated[bool, output(None, "Print the result as one JSON object.", "--json")]
 
 Store = Annotated[

@@ -5,7 +5,7 @@ from textwrap import fill
 from typing import Any
 
 from wec.cli.terminal import print_notes, print_table
-lazy from wec.prediction.abstention import Cutoff
+lazy from wec.prediction.rule import DecisionRule
 
 
 def print_leaderboard(by_split: Mapping[str, dict[str, Any]], kept: Collection[str]) -> None:
@@ -28,20 +28,19 @@ def print_leaderboard(by_split: Mapping[str, dict[str, Any]], kept: Collection[s
     print_table(["", *header], rows)
 
 
-def print_cutoff(cutoff: Cutoff, precision: float, classes: list[str]) -> None:
-    """What abstaining did to the held-out rows, the least precise class first."""
-    by_class = sorted(
-        zip(classes, cutoff.labelled, cutoff.right, strict=True),
-        key=lambda own: own[2] / own[1] if own[1] else 2,
-    )
-    rows = [[name, count, right / count if count else ""] for name, count, right in by_class]
-    print_table(["class", "held-out rows labelled", "precision"], rows, stderr=True)
-    print_notes(
-        f"Expected coverage: {cutoff.coverage:.1%}, at a confidence of {cutoff.threshold:.4f} or "
-        f"more. Held-out precision: {cutoff.precision:.2%}."
-    )
-    if short := sum(right < precision * count for _, count, right in by_class):
-        print_notes(f"The minimum is for all labelled rows together. Classes below it: {short:,}.")
+def print_rule(rule: DecisionRule, classes: list[str]) -> None:
+    """What the rule did to the held-out rows, the least precise class first."""
+    if cutoff := rule.cutoff:
+        by_class = sorted(
+            zip(classes, cutoff.labelled, cutoff.right, cutoff.sizes, strict=True),
+            key=lambda own: own[2] / own[1] if own[1] else 2,
+        )
+        rows = [
+            [name, count, right / count if count else "", right / size if size else ""]
+            for name, count, right, size in by_class
+        ]
+        print_table(["class", "held-out rows labelled", "precision", "recall"], rows, stderr=True)
+        print_notes(*rule.describe(classes))
 
 
 def print_classes(scores: dict[str, Any]) -> None:

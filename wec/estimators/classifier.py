@@ -1,6 +1,7 @@
 """WEC as a scikit-learn classifier."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
@@ -16,11 +17,14 @@ from threadpoolctl import threadpool_limits
 from wec.data.corpus import Corpus
 from wec.data.in_memory import as_groups, as_labels, as_texts, as_times
 from wec.ensemble.members import Member
+from wec.errors import InputError
 from wec.model.file import read_model, write_model
 from wec.model.model import Model
 from wec.prediction.labelling import Labeller
+from wec.prediction.promises import unmet_promise
 from wec.prediction.rule import Predictions
 from wec.settings.method import DEFAULT_PRESET, Settings
+from wec.settings.rule import RuleOptions
 from wec.target.target import Target
 from wec.training.pipeline import pipeline
 from wec.training.runner import Given
@@ -50,6 +54,10 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         time_limit: str | float | None = None,
         keep_boilerplate: bool | None = None,
         options: Mapping[str, Mapping[str, Any]] | None = None,
+        min_precision: float | None = None,
+        min_class_precision: float | Mapping[Any, float] | None = None,
+        min_recall: Mapping[Any, float] | None = None,
+        min_confidence: float | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.preset = preset
@@ -63,6 +71,10 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         self.time_limit = time_limit
         self.keep_boilerplate = keep_boilerplate
         self.options = options
+        self.min_precision = min_precision
+        self.min_class_precision = min_class_precision
+        self.min_recall = min_recall
+        self.min_confidence = min_confidence
         self.n_jobs = n_jobs
 
     def fit(
@@ -87,6 +99,10 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         # With one thread for each step's arithmetic, results do not depend on the number of cores.
         with threadpool_limits(1):
             model = runner.result(pipeline(runner, Given(corpus), settings).model)
+        if unmet := unmet_promise(
+            model
+        ):  # not an error, as `set_params` mends it without a new fit
+            warnings.warn(unmet, stacklevel=2)
         return self._adopt(replace(model, label_dtype=label_dtype))
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
@@ -98,11 +114,26 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[likeliest]
 
     def label(
-        self, X: ArrayLike, *, min_precision: float | None = None, top_k: int = 1
+        self,
+        X: ArrayLike,
+        *,
+        min_precision: float | None = None,
+        min_class_precision: float | Mapping[Any, float] | None = None,
+        min_recall: Mapping[Any, float] | None = None,
+        min_confidence: float | None = None,
+        saved_rule: bool = True,
+        top_k: int = 1,
+        scores: bool = False,
     ) -> Predictions:
-        """The columns of `wec predict`, as lists. An abstention is None."""
-        labeller = self._labeller
-        return labeller.label(as_texts(X), labeller.rule(min_precision, top_k), self._threads)
+        """The columns of `wec predict`, as lists. An abstention is None.
+
+        The estimator's own decision rule applies, and each argument overrides its part of it.
+        """
+        given, labeller = locals(), self._labeller
+        asked = RuleOptions.of({name: given[name] for name in RuleOptions.model_fields})
+        options = (self._rule_options.rule_options if saved_rule else {}) | asked.rule_options
+        rule = labeller.rule(RuleOptions.of(options), top_k, scores, saved_rule=False)
+        return labeller.label(as_texts(X), rule, self._threads)
 
     def explain(self, text: str, top: int = 10) -> Explanation:
         """Each member's vote, and the `top` words for and against the label."""
@@ -110,12 +141,13 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write the HTML report."""
-        check_is_fitted(self, "model_")
-        write_report(self.model_, os.fspath(path))
+        write_report(self._model_with_rule, os.fspath(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        check_is_fitted(self, "model_")
-        write_model(self.model_, os.fspath(path))
+        model = self._model_with_rule
+        if unmet := unmet_promise(model):
+            raise InputError(unmet)
+        write_model(model, os.fspath(path))
 
     def _adopt(self, model: Model) -> Self:
         classes = np.array(model.classes, model.label_dtype)
@@ -126,6 +158,18 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         self.weights_ = model.combiner.weights[:, self._class_order]
         self.scores_: dict[str, Any] = model.training["scores"]
         return self
+
+    @property
+    def _rule_options(self) -> RuleOptions:
+        return RuleOptions.of({name: getattr(self, name) for name in RuleOptions.model_fields})
+
+    @property
+    def _model_with_rule(self) -> Model:
+        """The rule needs no fit, so it follows the parameters as they are now."""
+        check_is_fitted(self, "model_")
+        training = self.model_.training
+        settings = training["settings"] | self._rule_options.model_dump()
+        return replace(self.model_, training=training | {"settings": settings})
 
     @property
     def _labeller(self) -> Labeller:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from wec.prediction.abstention import coverage_table
 from wec.prediction.confidence import rounded
 
 MAX_CONFUSIONS = 3000
@@ -19,7 +20,7 @@ def curves(probabilities: np.ndarray, labels: np.ndarray) -> dict[str, Any]:
     return {
         "confusion": _confusion(labels[~right], predicted[~right], classes),
         "reliability": _reliability(confidence, right),
-        "coverage": _coverage(confidence, right, predicted, classes),
+        "coverage": coverage_table(confidence, labels, predicted, classes),
     }
 
 
@@ -38,29 +39,4 @@ def _reliability(confidence: np.ndarray, right: np.ndarray) -> dict[str, list[fl
         "rows": rows[filled].tolist(),
         "confidence": (np.bincount(bins, confidence)[filled] / rows[filled]).round(4).tolist(),
         "accuracy": (np.bincount(bins, right)[filled] / rows[filled]).round(4).tolist(),
-    }
-
-
-def _coverage(
-    confidence: np.ndarray, right: np.ndarray, predicted: np.ndarray, classes: int
-) -> dict[str, Any]:
-    """For each falling threshold and predicted class, the rows that reach it and the right ones.
-
-    The thresholds are zero and quantiles of the confidence, so no label has a say in them.
-    """
-    steps = np.clip(4000 // classes, 20, 100)
-    places = np.arange(steps) * len(confidence) // steps
-    ordered = np.sort(confidence)
-    quantiles = ordered[places][ordered[places] > ordered[0]]
-    rising = np.unique([0, *quantiles])
-    cells = (len(rising) - np.searchsorted(rising, confidence, "right")) * classes + predicted
-
-    def table(cells: np.ndarray) -> list[list[int]]:
-        counts = np.bincount(cells, minlength=len(rising) * classes)
-        return counts.reshape(-1, classes).cumsum(axis=0).tolist()
-
-    return {
-        "thresholds": rising[::-1].tolist(),
-        "labelled": table(cells),
-        "right": table(cells[right]),
     }

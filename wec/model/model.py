@@ -33,6 +33,7 @@ class Model:
     label_dtype: str = "object"  # the NumPy type in which the estimator returns labels
     fingerprints: Fingerprints | None = None  # of the training texts, to spot them in a test file
     boilerplate: Arrays = field(default_factory=dict)  # empty if texts are read whole
+    held_out: Arrays = field(default_factory=dict)  # rows' labels and likeliest classes; no text
 
     @property
     def class_names(self) -> list[str]:

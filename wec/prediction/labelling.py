@@ -1,30 +1,51 @@
 """A model and a decision rule, applied to texts or to files."""
 
+import json
 from collections.abc import Sequence
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import lru_cache, partial
+
+import numpy as np
 
 from wec.data.options import Reading
 from wec.model.model import Model
-from wec.prediction.abstention import Coverage
+from wec.prediction.promises import find_rule, saved_options
 from wec.prediction.rows import label_rows
 from wec.prediction.rule import LIKELIEST, NOTE_COLUMN, DecisionRule, Predictions
 from wec.prediction.vocabulary import Vocabulary
+from wec.settings.rule import RuleOptions
 
 
 class Labeller:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.vocabulary = Vocabulary(model)
+        # A server is asked for the same few rules again and again.
+        self._find_rule = lru_cache(16)(
+            lambda own: find_rule(model, RuleOptions.of(json.loads(own)))
+        )
 
-    def rule(self, min_precision: float | None = None, top_k: int = 1) -> DecisionRule:
-        """The rule that reaches this precision on the model's held-out rows."""
-        cutoff = None if min_precision is None else self._coverage.require(min_precision)
-        return DecisionRule(cutoff, top_k)
+    def rule(
+        self,
+        asked: RuleOptions | None = None,
+        top_k: int = 1,
+        scores: bool = False,
+        saved_rule: bool = True,
+    ) -> DecisionRule:
+        """The model's saved rule. Each option that is `asked` takes the place of the saved one."""
+        options = saved_options(self.model).rule_options if saved_rule else {}
+        options |= asked.rule_options if asked else {}
+        rule = self._find_rule(json.dumps(options))
+        return replace(rule, top_k=top_k, scores=scores)
 
     def label(
         self, texts: Sequence[str], rule: DecisionRule = LIKELIEST, threads: int | None = None
     ) -> Predictions:
-        probabilities = self.model.probabilities(texts, threads)
+        return self.decide(texts, self.model.probabilities(texts, threads), rule)
+
+    def decide(
+        self, texts: Sequence[str], probabilities: np.ndarray, rule: DecisionRule
+    ) -> Predictions:
         return rule.decide(probabilities, self.model.classes, self.vocabulary.notes(texts))
 
     def label_files(
@@ -47,16 +68,12 @@ class Labeller:
         return label_rows(
             sources,
             output,
-            partial(self.label, rule=rule) if rule.cutoff else without_notes,
+            without_notes if rule.gives_likeliest else partial(self.label, rule=rule),
             reading,
             model.columns,
             escape_formulas=escape_formulas,
             protected=protected,
-            # Unless the rule abstains, the notes get a column only if some text needs one.
-            remarks=None if rule.cutoff else self.vocabulary.notes,
+            # Under the plain rule, the notes get a column only if some text needs one.
+            remarks=self.vocabulary.notes if rule.gives_likeliest else None,
             examples={"prediction": model.classes[0]},
         )
-
-    @cached_property
-    def _coverage(self) -> Coverage:
-        return Coverage(self.model.training["scores"])

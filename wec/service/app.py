@@ -12,7 +12,8 @@ from wec.data.values import encodable
 from wec.errors import InputError
 from wec.model.release import __version__
 from wec.prediction.abstention import Coverage, Cutoff
-from wec.prediction.rule import NOTE_COLUMN, Predictions
+from wec.prediction.promises import saved_options
+from wec.prediction.rule import NOTE_COLUMN, PROBABILITY_PREFIX, Predictions
 from wec.service import schemas
 from wec.service.guard import Guard
 from wec.service.watcher import Watcher
@@ -46,7 +47,7 @@ def create_app(watcher: Watcher, token: str | None, max_bytes: int) -> FastAPI:
         """Label one text, or a batch."""
         loaded = watcher.current
         labeller = loaded.labeller
-        rule = labeller.rule(request.min_precision, request.top_k)
+        rule = labeller.rule(request, request.top_k, request.scores, request.saved_rule)
         texts = request.texts or [] if request.text is None else [request.text]
         rows = _rows(labeller.label(texts, rule))
         answer = {"predictions": rows} if request.text is None else rows[0]
@@ -74,6 +75,7 @@ def create_app(watcher: Watcher, token: str | None, max_bytes: int) -> FastAPI:
             members=list(model.members),
             held_out={name: scores[name] for name in ("rows", "accuracy", "macro_f1")},
             best_precision=Coverage(scores).best_precision(),
+            rule=saved_options(model).rule_options,
         )
 
     @app.get("/health")
@@ -103,15 +105,20 @@ def _rows(table: Predictions) -> list[dict[str, Any]]:
     if ranks[1:]:
         for at, row in enumerate(rows):
             row["top"] = [{"label": labels[at], "confidence": own[at]} for labels, own in ranks]
+    for name, values in table.items():
+        if name.startswith(PROBABILITY_PREFIX):
+            for row, value in zip(rows, values, strict=True):
+                row.setdefault("probabilities", {})[name.removeprefix(PROBABILITY_PREFIX)] = value
     return rows
 
 
 def _abstention(cutoff: Cutoff, classes: list[str]) -> dict[str, Any]:
-    by_class = zip(classes, cutoff.labelled, cutoff.right, strict=True)
+    by_class = list(zip(classes, cutoff.labelled, cutoff.right, cutoff.sizes, strict=True))
     return {
         "threshold": cutoff.threshold,
         "expected_coverage": round(cutoff.coverage, 4),
-        "class_precision": {name: round(right / n, 4) for name, n, right in by_class if n},
+        "class_precision": {name: round(right / n, 4) for name, n, right, _ in by_class if n},
+        "class_recall": {name: round(right / n, 4) for name, _, right, n in by_class if n},
     }
 
 
@@ -121,7 +128,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         if fault["type"] == "value_error":
-            detail = f"{fault['ctx']['error']}."
+            detail = f"{str(fault['ctx']['error']).removesuffix('.')}."
         elif fault["type"] == "json_invalid" or len(fault["loc"]) == 1:
             detail = 'Send a JSON object such as {"text": "..."}, as application/json.'
         else:

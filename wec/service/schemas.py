@@ -6,6 +6,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from wec.data import limits
+from wec.settings.rule import RuleOptions
 from wec.target.target import Label
 
 MAX_TEXTS = 1000
@@ -19,14 +20,15 @@ class _Request(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class PredictRequest(_Request):
+class PredictRequest(_Request, RuleOptions):
     """Either `text` or `texts`."""
 
     text: Text | None = None
     texts: list[Text] | None = Field(None, max_length=MAX_TEXTS)
-    min_precision: float | None = Field(
-        None, gt=0, lt=1, description="Abstain where a label would fall short of this precision."
+    saved_rule: bool = Field(
+        True, description="Apply the model's saved rule. The other fields override it."
     )
+    scores: bool = Field(False, description="Give every class's probability.")
     top_k: int = Field(1, ge=1, le=MAX_TOP_K, description="Give this many classes in `top`.")
 
     @model_validator(mode="after")
@@ -49,19 +51,23 @@ class Candidate(BaseModel):
 class Prediction(BaseModel):
     prediction: Label | None = Field(description="Null where the model abstains.")
     confidence: float
-    note: str | None = Field(description="`empty text`, `no known words` or `low confidence`.")
+    note: str | None = Field(
+        description="`empty text`, `no known words`, `low confidence` or `given for recall`."
+    )
     top: list[Candidate] | None = Field(None, description="With `top_k`: the likeliest first.")
+    probabilities: dict[str, float] | None = Field(None, description="With `scores`.")
 
 
 class Abstention(BaseModel):
-    threshold: float
+    threshold: float = Field(description="The lowest of the classes' thresholds.")
     expected_coverage: float
     class_precision: dict[str, float] = Field(description="On the held-out rows.")
+    class_recall: dict[str, float] = Field(description="On the held-out rows.")
 
 
 class Answer(BaseModel):
     model: Fingerprint
-    abstention: Abstention | None = Field(None, description="With `min_precision`.")
+    abstention: Abstention | None = Field(None, description="With a minimum precision or recall.")
 
 
 class OneAnswer(Answer, Prediction):
@@ -81,6 +87,7 @@ class ModelInformation(BaseModel):
     members: list[str]
     held_out: dict[str, int | float] = Field(description="Rows and scores.")
     best_precision: float = Field(description="The highest `min_precision` that can be reached.")
+    rule: dict[str, float | dict[str, float]] = Field(description="The saved decision rule.")
 
 
 class Fault(BaseModel):

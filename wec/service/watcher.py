@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from threading import Event, Thread
 
-from wec.errors import ModelFileError
+from wec.errors import InputError, ModelFileError
 from wec.model.file import read_model
 from wec.model.model import Model
 from wec.prediction.labelling import Labeller
+from wec.prediction.promises import unmet_promise
+from wec.settings.rule import RuleOptions
 from wec.store.filesystems import locate
 from wec.trust.explanation import explain
 from wec.versions.references import resolve
@@ -87,10 +89,12 @@ def _stamp(uri: str) -> tuple[str, str | None]:
 
 def _load(uri: str) -> Loaded:
     labeller = Labeller(read_model(uri))
+    if unmet := unmet_promise(labeller.model):
+        raise ModelFileError(unmet)
     # These load the members, their compiled code and SciPy, which no request should wait for.
     explain(labeller, "Warm up")
-    with suppress(ValueError):
-        labeller.rule(min_precision=0.5)
+    with suppress(InputError):
+        labeller.rule(RuleOptions.of({"min_precision": 0.5}))
     return Loaded(labeller, _fingerprint(labeller.model), datetime.now(UTC))
 
 

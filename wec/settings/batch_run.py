@@ -8,10 +8,11 @@ from pydantic import Field
 from wec.data.destination import write_beside_earlier, writer_for
 from wec.data.options import Reading
 from wec.data.output_checks import check_output, input_files
+from wec.settings.rule import RuleOptions
 from wec.settings.run import Places, Several
 
 
-class BatchRun(Places):
+class BatchRun(Places, RuleOptions):
     """One run of batch scoring."""
 
     model: str = Field(description="A model file, NAME or NAME@VERSION.")
@@ -23,6 +24,10 @@ class BatchRun(Places):
     encoding: str | None = Field(
         None, description="The files' encoding, such as cp1252. If left empty, it is found."
     )
+    saved_rule: bool = Field(
+        True, description="Apply the decision rule that was saved with the model, if it has one."
+    )
+    scores: bool = Field(False, description="Add every class's probability.")
     shard_rows: int = Field(20_000, ge=1, description="Most rows that one task labels.")
 
     @property

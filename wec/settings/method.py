@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field, ValidationError, field_validator, model_v
 from wec.ensemble.members import Member
 from wec.ensemble.options import Search
 from wec.errors import InputError
-from wec.settings.base import SettingsModel
 from wec.settings.presets import PRESETS
+from wec.settings.rule import RuleOptions
 
 DEFAULT_PRESET = "fast"
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
@@ -20,7 +20,7 @@ def split_at_commas(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
-class Settings(SettingsModel, Search):
+class Settings(RuleOptions, Search):
     """The method. Whatever is left out, or None, comes from the preset."""
 
     preset: str = Field(

@@ -42,6 +42,7 @@ def pipeline(
     """A time limit leaves room to predict `test_share` times as much text as the corpus has."""
     corpus, seed = runner.result(source), settings.seed
     corpus.target.check_trainable()
+    settings.check_classes(corpus.target.class_names)
     corpus, arrays = remove_boilerplate(corpus, settings)
     boilerplate = Given(arrays, source)
     planned, notes = plan_members(settings, corpus.texts)
@@ -122,7 +123,7 @@ def pipeline(
         representations=[features[member.representation].arrays for member in members],
         fitted=[fitted[member] for member in members],
         boilerplate=boilerplate,
-        classes=corpus.target.classes,
+        target=target,
         columns=corpus.columns,
         settings=settings.method,
         notes=notes,

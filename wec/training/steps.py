@@ -16,8 +16,9 @@ from wec.evaluation.notes import missed_class_notes
 from wec.evaluation.validation import Validation
 from wec.features.protocol import Features
 from wec.model.model import Model
+from wec.prediction.recall import held_out_arrays
 from wec.store.bundle import Arrays
-from wec.target.target import Label, Target
+from wec.target.target import Target
 
 _MOST_FINGERPRINTS = 100_000  # texts; about 3 MB of a model file
 
@@ -85,7 +86,7 @@ def publish(
     representations: Sequence[Arrays],
     fitted: Sequence[Arrays],
     boilerplate: Arrays,
-    classes: list[Label],
+    target: Target,
     columns: Columns | None,
     settings: dict[str, Any],
     notes: list[str],
@@ -93,6 +94,7 @@ def publish(
 ) -> Model:
     """Make the model. Members without weight are left out, so that prediction is faster."""
     (combiner, swarm_loss), held_out = weights, validation.probabilities
+    classes, labels = target.classes, target.labels[validation.rows]
     weighted = combiner.weights.any(axis=1)
     kept = np.flatnonzero(weighted) if weighted.any() else np.arange(len(members))
     place_of = {members[place].representation: place for place in kept.tolist()}
@@ -112,4 +114,5 @@ def publish(
         },
         fingerprints=fingerprints,
         boilerplate=boilerplate,
+        held_out=held_out_arrays(held_out, labels, np.flatnonzero(validation.counted)),
     )

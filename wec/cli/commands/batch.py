@@ -17,6 +17,12 @@ def batch(
     model: flags.Model,
     data: Annotated[list[str], Argument(help="Label these files, folders, prefixes or globs.")],
     out: Annotated[str, flags.output("FILE", "Write the labelled rows here.", *flags.OUT)],
+    min_precision: flags.MinPrecision = None,
+    min_class_precision: flags.MinClassPrecision = None,
+    min_recall: flags.MinRecall = None,
+    min_confidence: flags.MinConfidence = None,
+    saved_rule: flags.SavedRule = True,
+    scores: flags.Scores = False,
     text: flags.Text = None,
     encoding: flags.Encoding = None,
     shard_rows: Annotated[

@@ -35,6 +35,10 @@ def train(
     seed: flags.Seed = None,
     metric: flags.Metric = None,
     time_limit: flags.TimeLimit = None,
+    min_precision: flags.MinPrecision = None,
+    min_class_precision: flags.MinClassPrecision = None,
+    min_recall: flags.MinRecall = None,
+    min_confidence: flags.MinConfidence = None,
     out: Annotated[
         str | None, flags.output("MODEL.wec", "Write a copy of the model here.", *flags.OUT)
     ] = None,
@@ -47,7 +51,7 @@ def train(
     config: flags.Config = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Train a classifier on labelled files."""
+    """Train a classifier on labelled files. A decision rule is saved with the model."""
     given = dict(locals())
 
     usual = read_run_file(config)
