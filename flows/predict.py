@@ -13,7 +13,7 @@ from flows.reporting.summary import data_name, summarise_run
 from flows.runtime.parameters import takes_fields_of
 from flows.runtime.runner import FlowRunner
 from tasks.predict import copy_model, label_shard
-from tasks.wording import errors_for_reader
+from tasks.wording import words_errors_for_reader
 from wec.evaluation.drift import Tally, drift
 from wec.model.file import file_digest, read_model
 from wec.model.model import Model
@@ -35,7 +35,7 @@ from wec.versions.references import describe, resolve
     on_crashed=[events.emit_failure],
 )
 @takes_fields_of(BatchRun, "model", "data", "out")
-@errors_for_reader()
+@words_errors_for_reader
 def predict(model: str, data: list[str] | str, out: str, **parameters: Any) -> dict[str, Any]:
     """Label large files in shards, and report drift from the training data."""
     run = BatchRun.of({"model": model, "data": data, "out": str(out), **parameters})

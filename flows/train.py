@@ -17,7 +17,7 @@ from flows.runtime.runner import FlowRunner
 from flows.versioning.promotion import PromotionCheck, keep_version
 from tasks.ingest import ingest_step, ingest_test_step
 from tasks.keys import address_of
-from tasks.wording import errors_for_reader
+from tasks.wording import words_errors_for_reader
 from wec.errors import InputError
 from wec.evaluation.notes import overlap_notes
 from wec.evaluation.scores import score_test
@@ -37,7 +37,7 @@ from wec.training.runner import Step
     on_crashed=[emit_failure],
 )
 @takes_fields_of(Run, "data")
-@errors_for_reader()
+@words_errors_for_reader
 def train(data: list[str] | str, **parameters: Any) -> dict[str, Any]:
     """Train a weighted ensemble of text classifiers on labelled files."""
     given = {"data": data, **parameters}

@@ -1,8 +1,9 @@
 """Messages name the command's flags. Someone who runs a deployment knows only its parameters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 
 from prefect.context import FlowRunContext
 
@@ -29,3 +30,16 @@ def errors_for_reader() -> Iterator[None]:
     except WecError as error:
         error.args = (for_reader(str(error)),)
         raise
+
+
+def words_errors_for_reader[**Given, Result](
+    function: Callable[Given, Result],
+) -> Callable[Given, Result]:
+    """A flow is pickled for remote workers, which a context manager as its decorator prevents."""
+
+    @wraps(function)
+    def wrapper(*arguments: Given.args, **options: Given.kwargs) -> Result:
+        with errors_for_reader():
+            return function(*arguments, **options)
+
+    return wrapper
