@@ -13,10 +13,13 @@ from tasks.wording import for_reader
 from wec.evaluation.scores import shown_splits
 from wec.settings.run import Run
 
+_GENERATED_NAME = re.compile(r"[a-z]+-[a-z]+")  # such as quiet-otter
+
 
 def summarise_run(title: str, lines: Sequence[str], notes: Sequence[str]) -> None:
-    with get_client(sync_client=True) as client:
-        client.set_flow_run_name(flow_run.id, re.sub(r"[\x00-\x1f]", " ", title))
+    if _GENERATED_NAME.fullmatch(flow_run.name):  # a name that the user chose stays
+        with get_client(sync_client=True) as client:
+            client.set_flow_run_name(flow_run.id, re.sub(r"[\x00-\x1f]", " ", title))
     show_text("summary", title, [*lines, *notes])
     for line in [title, *lines, *map(for_reader, notes)]:
         get_run_logger().info("%s", line)
