@@ -45,3 +45,64 @@ def test_ratings_and_numbered_classes_stay(read, values):
     labels = drawn(values)
     assert len(set(read(table(labels)).labels)) == len(set(labels))
     assert as_labels(labels, len(labels))[0] == labels
+
+
+def test_whole_numbers_merge_and_other_numbers_do_not(read):
+    written = ["1", "1.0", "2.00", "1.1", "1.10", "7", "007"]
+    assert read(table(written)).labels == ["1", "1", "2", "1.1", "1.10", "7", "007"]
+    assert read(table(["1.0", "1.5"])).labels == ["1.0", "1.5"]
+    assert read("1 1:2 3:1\n1.0 2:1\n+2.0 1:1\n", "d.svm").labels == ["1", "1", "2"]
+
+
+SINGLES = "a,one\nb,two\nc,three\n" * 2
+SEVERAL = [
+    *(table(["a", "b", "c", f"a{mark}b", f"C{mark}a"]) for mark in ["#", " ", "|", "/", ", "]),
+    table(["[a]", "[b]", "[]", "[a, b]"]),
+    table(["a", '{"choices": ["c", "d"]}']),
+    table(["a|b", "b|c", "c|a"]),
+    [["Summary", "Labels", "Labels"], ["one", "a", ""], ["two", "a", "b"]],
+    [["text", "label", "label.1"], ["one", "a", ""], ["two", "a", "b"]],
+    [["text", "a", "b"], *[["one", 1, 0], ["two", 1, 1], ["three", 0, 1]] * 2],
+    f"label,text\n{SINGLES}a,b,four\n",
+    f"label,text\n{SINGLES}a,b,c,well, four\n",
+]
+
+
+@pytest.mark.parametrize("content", SEVERAL)
+def test_several_labels_stop_training_and_not_prediction(read, predicted, content):
+    with pytest.raises(InputError, match=r"Row \d of .* several labels.* needs one label a row"):
+        read(content)
+    assert all(row["prediction"] for row in predicted(content))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Billing", "Billing, refunds and fees", "Fees"],
+        ["C#", "C", "C++", "F#"],
+        ["very good", "good", "very bad", "bad"],
+        ["credit", "card", "credit card", "bank loan"],
+        ["app|slow", "app|down", "web|slow", "web|down"],
+    ],
+)
+def test_a_class_may_have_a_separator_in_its_name(read, labels):
+    assert read(table(labels)).labels == labels
+
+
+def test_a_text_may_start_with_a_classs_name(read):
+    assert read(f"label,text\n{SINGLES}a,b, or so\n").texts[-1] == "b, or so"
+
+
+@pytest.mark.parametrize(
+    ("cell", "pairs", "expected"),
+    [
+        ("a#b", "a#b,a#b", "a#b"),
+        ("a#b", "a#b,both", "both"),
+        (["a", "b"], "b + a,both", "both"),
+        (["a", "b"], "b,", "a"),
+        (["a", "b"], "a,b", "b"),
+    ],
+)
+def test_a_label_map_settles_several_labels(read, save, cell, pairs, expected):
+    corpus = read(table(["a", "b", cell]), "d.jsonl", label_map=save(pairs, "map.csv"))
+    assert corpus.labels[-1] == expected

@@ -17,7 +17,6 @@ from wec.data.options import Reading
 from wec.data.reader import open_table
 from wec.data.sources import find_sources
 from wec.data.table import Hints
-from wec.data.term_counts import are_counts
 from wec.data.training_set import content_digest, read_corpus
 
 ARFF = """% a comment
@@ -69,7 +68,7 @@ def test_sparse_and_dense_arff_agree_and_an_omitted_class_is_the_first(tmp_path)
     assert sparse.labels == ["crude", "foreign trade"]
     assert sparse.texts == read(tmp_path / "d.arff.gz").texts
     assert sparse.texts[0] == "t0noil t0noil t0nship"
-    assert are_counts(sparse.texts)
+    assert sparse.are_counts
 
 
 @pytest.mark.parametrize(
@@ -86,7 +85,7 @@ def test_sparse_and_dense_arff_agree_and_an_omitted_class_is_the_first(tmp_path)
         ({"a.svm": "1,2 1:2 3:1\n"}, "several labels"),
         ({"a.arff": ARFF + "{0 1,9 1}\n"}, "not a list of columns"),
         ({"a.arff": ARFF + "{0 1,3\n"}, "not a list of columns"),
-        ({"a.arff": ARFF.replace("real", "string")}, "'ship' .* is not numeric"),
+        ({"a.arff": ARFF.replace("real", "relational")}, "'ship' .* has the type 'relational'"),
         ({"a.arff": ARFF.replace("real", "{a,b}")}, "several nominal"),
         ({"a.arff": ARFF.replace("@data", "")}, "no @data"),
     ],
@@ -149,3 +148,21 @@ def test_tf_of_a_matrix_is_that_matrix(counts):
 def test_rows_that_differ_in_their_columns_alone_are_no_copies():
     texts = [" ".join(["t1"] * (row // 2) + [f"t{row + 2}"]) for row in range(40)]
     assert len(set(group_near_copies(texts, [0] * 40))) == 40
+
+
+def test_a_dense_cluto_matrix(tmp_path):
+    (tmp_path / "a.mat").write_text("2 3\n2 0 1\n0 1.0 0\n")
+    (tmp_path / "a.mat.rclass").write_text("x\ny\n")
+    assert read(tmp_path / "a.mat").texts == ["t1 t1 t3", "t2"]
+
+
+def test_a_weight_is_no_count(tmp_path):
+    (tmp_path / "a.arff").write_text(ARFF + "{0 1}, {5}\n1,0,crude,0,{2} % a remark\n")
+    assert read(tmp_path / "a.arff").texts == ["t0noil", "t0noil"]
+
+
+def test_texts_that_look_like_counts_are_texts(save):
+    codes, labels = [f"t{number}00" for number in range(10, 30)], ["a", "b"] * 10
+    assert not read(save([["text", "label"], *zip(codes, labels, strict=True)])).are_counts
+    model = WECClassifier(members=["svm:chars"]).fit(codes, labels)
+    assert list(model.scores_["members"]) == ["svm:chars"]

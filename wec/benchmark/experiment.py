@@ -107,7 +107,7 @@ def _ensembles(
 def _grids(runner: Runner, run: BenchmarkRun, split: Split) -> list[Step[list[Score]]]:
     corpus = runner.result(split.corpus)
     settings = Settings.of({"members": list(map(str, run.methods)), "options": run.options})
-    members, _ = plan_members(settings, corpus.texts)
+    members, _ = plan_members(settings, corpus.texts, corpus.are_counts)
     features = represent(runner, members, Given(corpus.texts, split.corpus))
     return [
         Step(

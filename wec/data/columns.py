@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 
 from wec.data import term_counts
 from wec.data.corpus import Columns
+from wec.data.formats import first_word
+from wec.data.label_cells import class_key
 from wec.data.options import Reading
 from wec.data.profile import LABEL_NAMES, TEXT_NAMES, Profile
 from wec.data.table import Table
@@ -13,6 +15,8 @@ from wec.errors import InputError
 
 # Learning from these by accident would teach a model its own answers.
 _OWN_OUTPUT = re.compile(r"(previous_)*(prediction|confidence)(_\d+|_note|_error)?")
+_YES = frozenset({"1", "1.0", "true", "yes"})
+_NO = frozenset({"0", "0.0", "false", "no"})
 
 
 def lookup(table: Table, name: str) -> str | None:
@@ -44,7 +48,8 @@ def choose_columns(
     if len(table.columns) < 2:
         raise InputError(
             f"{table.name} has only one column, and both a text and a label are needed. "
-            "Check its separator, or add the labels."
+            "Check its separator, or add the labels. If each line is a label, a space and the "
+            f"text, give --label {first_word.COLUMN}."
         )
     label = require(table, reading.label, "--label") if reading.label else None
     if label is None and remembered and table.has_header:
@@ -81,6 +86,8 @@ def choose_text(
     free = [column for column in table.columns if column not in taken]
     if remembered and (recalled := _recall_text(table, remembered.text, free)):
         return recalled
+    if table.text_column and table.text_column in free:
+        return (table.text_column,)
     if named := [column for column in free if caseless(column) == "text"]:
         return (named[0],)
     label_names = (
@@ -149,6 +156,10 @@ def _find_label(
     table: Table, free: Sequence[str], remembered: Columns | None, classes: Collection[str]
 ) -> str:
     free = [column for column in free if not _OWN_OUTPUT.fullmatch(caseless(column))]
+    if marked := [column for column in free if column in table.label_columns]:
+        if len(marked) == 1:
+            return marked[0]
+        free = marked
     if named := [column for column in free if caseless(column) == "label"]:
         return named[0]
     profiles = {column: _profile(table, column) for column in free}
@@ -163,6 +174,7 @@ def _find_label(
     else:
         candidates = [column for column in free if profiles[column].is_categorical]
     if len(candidates) != 1:
+        _check_no_indicators(table, [c for c in free if profiles[c].counts.keys() <= _YES | _NO])
         raise InputError(
             f"Cannot tell which column of {table.name} holds the label. "
             f"Give --label one of {listed(candidates or free or table.columns, 30)}."
@@ -170,8 +182,22 @@ def _find_label(
     return candidates[0]
 
 
+def _check_no_indicators(table: Table, columns: Sequence[str]) -> None:
+    for row in table.sample:
+        labels = [column for column in columns if caseless(row.cells.get(column)) in _YES]
+        if len(labels) > 1:
+            raise InputError(
+                f"{table.where(row)} has several labels, each in a column of its own: "
+                f"{listed(labels)}. wec needs one label a row. Add a column of classes, or give "
+                "--label one of the columns to learn it alone."
+            )
+
+
 def _holds_classes(profile: Profile, classes: Collection[str]) -> bool:
-    return 2 * sum(profile.counts[name] for name in set(map(caseless, classes))) > profile.size
+    known = set(map(class_key, classes))
+    return (
+        2 * sum(n for cell, n in profile.counts.items() if class_key(cell) in known) > profile.size
+    )
 
 
 def describe(columns: Columns) -> str:

@@ -21,7 +21,7 @@ class Columns:
 
 @dataclass(frozen=True)
 class Corpus:
-    """Each list has one entry for each row. Only `columns` and `notes` describe the whole."""
+    """Each list has one entry for each row. The fields from `columns` on describe the whole."""
 
     texts: list[str]
     target: Target
@@ -31,6 +31,7 @@ class Corpus:
     numbers: list[int] = field(default_factory=list, compare=False)  # and its row there
     columns: Columns | None = None
     notes: list[str] = field(default_factory=list)  # what the reader chose, merged or left out
+    are_counts: bool = False  # whether the texts spell term counts
 
     @property
     def labels(self) -> list[str]:

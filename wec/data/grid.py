@@ -1,13 +1,14 @@
 """From the bare cells of a CSV file or a sheet to a table: titles, empty rows and spilled text."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import mode
 from typing import Any
 
 from wec.data import limits
 from wec.data.header import Record, extent, find_header, profile_of
-from wec.data.profile import TEXT_NAMES
+from wec.data.profile import LABEL_NAMES, TEXT_NAMES, Profile
 from wec.data.table import Hints, Row, Table, first_rows, unique_names
 from wec.data.values import as_text, caseless, counted, is_figures, tidy
 from wec.errors import InputError
@@ -24,10 +25,12 @@ def grid_table(
     hints: Hints,
     separator: str = ",",
     notes: list[str] | None = None,
+    quotes_words: bool = False,
 ) -> Table:
     """`separator` is what a text was split at where it spilled into further cells.
 
-    `notes` become the table's, so that `records` can add to them.
+    `notes` become the table's, so that `records` can add to them. `quotes_words` says that the
+    first column is quoted as R would quote it.
     """
     top = top_records(records())
     if not top:
@@ -36,6 +39,8 @@ def grid_table(
     start = header.number if header else 0
     body = [record for record in top if record.number > start]
     names = [tidy(cell) for cell in header.cells[: extent(header.cells)]] if header else []
+    if has_row_names := _has_row_names(names, body, quotes_words):
+        names.insert(0, "")
     width = _width(body, max(len(names), 1))
     columns = unique_names(names + [""] * (width - len(names)))
     usual_length = max(width, len(header.cells) if header else mode(len(r.cells) for r in body))
@@ -47,6 +52,8 @@ def grid_table(
         notes.append(f"{name} has no header row, so its columns go by position.")
     elif header is not top[0]:
         notes.append(f"The header of {name} is row {start}. The rows above it were skipped.")
+    if has_row_names:
+        notes.append(f"The header of {name} is one cell short, so the first cell is a row name.")
 
     def rows() -> Iterator[Row]:
         rejoined = first = 0
@@ -54,7 +61,9 @@ def grid_table(
             names = columns
             if len(cells) > width:
                 size = max(extent(cells), width + len(cells) - usual_length)
-                if size > width and (mended := spills.rejoin(cells[:size])):
+                if size > width and (mended := spills.gather_labels(cells[:size])):
+                    cells = mended
+                elif size > width and (mended := spills.rejoin(cells[:size])):
                     cells, rejoined, first = mended, rejoined + 1, first or number
                 elif extent(cells) > width:
                     problem = problem or spills.problem(cells)
@@ -66,7 +75,35 @@ def grid_table(
                 f"{counted(rejoined, 'row')} of {name}, first in row {first}."
             )
 
-    return Table(name, columns, rows, has_header=header is not None, notes=notes)
+    return Table(name, columns, rows, header is not None, notes, repeats=_repeats(names, columns))
+
+
+def _has_row_names(names: Sequence[str], body: Sequence[Record], quotes_words: bool) -> bool:
+    """Whether the names belong one cell to the right, as R's write.table leaves them."""
+    if not (names and names[0]) or max((extent(r.cells) for r in body), default=0) <= len(names):
+        return False
+    profiles = [profile_of(body, index) for index in range(len(names) + 1)]
+    if len(profiles[0].counts) < len(body) or profiles[0].is_prose:
+        return False
+
+    def fit(shift: int) -> tuple[int, float]:
+        """How well the columns bear out the names of labels, and those of texts."""
+        named = list(zip(map(caseless, names), profiles[shift:], strict=False))
+        labels = sum(own.is_categorical for name, own in named if name in LABEL_NAMES)
+        return labels, sum(own.words for name, own in named if name in TEXT_NAMES)
+
+    is_even = all(len(record.cells) == len(names) + 1 for record in body)
+    has_spilled = all(any(as_text(cell)[:1] == " " for cell in record.cells) for record in body)
+    return is_even and not has_spilled and (fit(1), quotes_words) > (fit(0), False)
+
+
+def _repeats(names: Sequence[str], columns: Sequence[str]) -> dict[str, list[str]]:
+    """Jira repeats a column for each further value. pandas then numbers them, as `Labels.1`."""
+    alike = defaultdict(list)
+    for name, column in zip(names, columns, strict=False):
+        stem = re.sub(r"\.\d+$", "", caseless(name))
+        alike[stem if stem in alike else caseless(name)].append(column)
+    return {first: later for name, (first, *later) in alike.items() if name and later}
 
 
 def check_width(cells: Sequence[Any], number: int, name: str) -> None:
@@ -116,6 +153,25 @@ class _Spills:
         )
         self._following = profiles[self._text + 1 :]
         self._separator = separator
+        before = self._text - 1
+        is_label = before >= 0 and (
+            caseless(columns[before]) in LABEL_NAMES or (before == 0 and len(columns) == 2)
+        )
+        self._labels = profiles[before] if is_label else Profile(())
+
+    def gather_labels(self, cells: list[Any]) -> list[Any] | None:
+        """The row with a list of labels, if further ones stand between the label and the text."""
+        start = end = self._text
+        while end < len(cells) - len(self._following) - 1 and cells[end] in self._labels:
+            cell, following = as_text(cells[end]), as_text(cells[end + 1])
+            if following.startswith(" ") or (cell.isdecimal() and following[:3].isdecimal()):
+                break  # the comma is the text's own, as in "late, again" or "1,000"
+            end += 1
+        if end == start:
+            return None
+        row = [*cells[: start - 1], cells[start - 1 : end], *cells[end:]]
+        is_long = len(row) > start + 1 + len(self._following)
+        return self.rejoin(row) if is_long else row
 
     def rejoin(self, cells: list[Any]) -> list[Any] | None:
         """The row with its text whole again, or None if the text does not seem to have spilled."""

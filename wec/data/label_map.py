@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 lazy import yaml
 
@@ -11,6 +12,7 @@ from wec.data.decoding import name_encoding, read_text
 from wec.data.formats import delimited
 from wec.data.formats.dialect import find_dialect
 from wec.data.header import SEARCHED_ROWS, extent
+from wec.data.label_cells import JOINER, class_key
 from wec.data.sources import File, find_sources
 from wec.data.table import Hints
 from wec.data.values import caseless, counted, listed, quoted, tidy
@@ -30,10 +32,19 @@ class LabelMap:
         for old, new in _read_pairs(uri) if uri else []:
             if self._new_names.setdefault(caseless(old), tidy(new)) != tidy(new):
                 raise InputError(f"{uri} maps {quoted(tidy(old))} twice. Keep one of the two.")
+        self._spellings = {_any_order(old): old for old in self._new_names}
+        self.targets = set(map(caseless, self._new_names.values()))
+
+    def __contains__(self, label: str) -> bool:
+        return self._entry(label) is not None
+
+    def _entry(self, label: str) -> str | None:
+        key = caseless(label)
+        return key if key in self._new_names else self._spellings.get(_any_order(label))
 
     def apply(self, label: str) -> str:
         """The label's new name, which is empty for a retired class."""
-        if not self._new_names or (key := caseless(label)) not in self._new_names:
+        if not self._new_names or (key := self._entry(label)) is None:
             return label
         self._uses[key] += 1
         return self._new_names[key]
@@ -47,6 +58,11 @@ class LabelMap:
         if unused := [key for key in self._new_names if key not in self._uses]:
             notes.append(f"No row has these labels of the label map: {listed(unused)}.")
         return notes
+
+
+@lru_cache(10_000)
+def _any_order(label: str) -> frozenset[str]:
+    return frozenset(map(class_key, label.split(JOINER)))
 
 
 def find_label_map(uri: str) -> File:

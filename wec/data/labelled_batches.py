@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from wec.data import limits
 from wec.data.corpus import Columns
 from wec.data.examples import Examples
+from wec.data.label_cells import class_key
 from wec.data.options import Reading
 from wec.data.sources import find_sources
 from wec.data.table import batches
@@ -28,14 +29,16 @@ def labelled_batches(
     examples = Examples(find_sources(sources, max_bytes), reading, columns, classes)
     exact = set(classes)
     by_folded = {caseless(name): name for name in reversed(classes)}
+    by_key = {class_key(name): name for name in reversed(classes)}
+
+    def spelled(label: str) -> str:
+        return by_folded.get(caseless(label)) or by_key.get(class_key(label), label)
+
     unseen: Counter[str] = Counter()
     labels: list[str] = []
     rows = examples.usable(examples.latest(examples))
     for batch in batches(rows, lambda row: len(row.text), BATCH_ROWS):
-        labels = [
-            row.label if row.label in exact else by_folded.get(caseless(row.label), row.label)
-            for row in batch
-        ]
+        labels = [row.label if row.label in exact else spelled(row.label) for row in batch]
         unseen.update(label for label in labels if label not in exact)
         if len(unseen) > limits.MAX_CLASSES and examples.columns:
             raise InputError(

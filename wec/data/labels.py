@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
+from wec.data.label_cells import without_zeros
 from wec.data.values import caseless, listed, quoted
 from wec.errors import InputError
 
@@ -12,10 +13,16 @@ _QUANTITY = re.compile(r"[-+]?([$€£¥] ?)?(\d[\d.,]*|\.\d+)(e[-+]?\d+)?( ?[$�
 _MEASURED = re.compile(r"[$€£¥%]|[.,]\d*[1-9]")  # a unit, or a fraction
 _MEASURE_NAME = re.compile(r"(?<![a-z])(price|amount|cost|salary|revenue|age|duration)$")
 _LONGEST_SCALE = 25  # such as 0 to 10 in halves
+_SEPARATORS = ",;|#\t\n"
+_WORD_SEPARATORS = " /+&"  # which the names of real classes often hold
+_WRAPPING = " []{}()'\""
+# As Python, JSON and Label Studio's CSV write a list.
+_LIST = re.compile(r"""(\{["']choices["']: *)?\[(['"]).*['"], *['"].*\]\}?""")
 
 
 def merge_spellings(labels: Sequence[str], notes: list[str]) -> list[str]:
     """Give labels that differ only in case their commonest spelling."""
+    labels = _merge_numbers(labels, notes)
     counts = Counter(labels)
     # A tie goes by the spelling, so that the order of the rows does not matter.
     by_frequency = sorted(counts, key=lambda label: (-counts[label], label.swapcase()))
@@ -29,6 +36,16 @@ def merge_spellings(labels: Sequence[str], notes: list[str]) -> list[str]:
             notes.append(f"The classes {listed(group)} look alike. --label-map can merge them.")
     commonest = {spelling: group[0] for group in classes for spelling in group}
     return [commonest[label] for label in labels]
+
+
+def _merge_numbers(labels: Sequence[str], notes: list[str]) -> Sequence[str]:
+    """pandas writes 1 as 1.0 in a column with gaps. Labels that all have decimals keep them."""
+    distinct = set(labels)
+    whole = {label: new for label in sorted(distinct) if (new := without_zeros(label)) != label}
+    if not (whole and any(label.removeprefix("-").isdecimal() for label in distinct)):
+        return labels
+    notes.append(f"Read the labels {listed(whole)} as whole numbers.")
+    return [whole.get(label, label) for label in labels]
 
 
 def _grouped(labels: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
@@ -75,15 +92,43 @@ def check_not_an_id(labels: Sequence[str], column: str) -> None:
         )
 
 
-def check_one_label_each(labels: Sequence[str], where: Callable[[int], str]) -> None:
-    """Refuse a label such as `bug, billing` whose parts are classes themselves."""
-    distinct = dict.fromkeys(labels)
-    classes = set(map(caseless, distinct))
-    for label in distinct:
-        parts = {caseless(part.strip(" []'\"")) for part in re.split(r"[,;|\n]", label)} - {""}
-        is_list = re.fullmatch(r"\[(['\"]).*\1\]", label)
-        if len(parts) > 1 and (is_list or parts <= classes):
-            raise InputError(
-                f"{where(labels.index(label))} has several labels: {quoted(label)}. "
-                "Keep one label a row, or give the combination a name with --label-map."
-            )
+def check_one_label_each(
+    labels: Sequence[str], where: Callable[[int], str], named: Collection[str] = ()
+) -> None:
+    """Refuse a label such as `bug, billing` whose parts are classes themselves.
+
+    `named` are the caseless names that the user chose in a label map.
+    """
+    distinct = [label for label in dict.fromkeys(labels) if caseless(label) not in named]
+    classes = {caseless(label.strip(_WRAPPING)) for label in set(labels)}
+    joined = {label for label in distinct if _LIST.fullmatch(label)}
+    for separator in (*_SEPARATORS, *_WORD_SEPARATORS):
+        split = {own: parts for own in distinct if len(parts := _parts(own, separator)) > 1}
+        found = {label for label, parts in split.items() if classes.issuperset(parts)}
+        if separator in _SEPARATORS:
+            joined |= found or _recombined(split)
+        elif len(found) > 1 and 2 * len(found) > len(split):
+            joined |= found
+    if joined:
+        row = next(row for row, label in enumerate(labels) if label in joined)
+        raise several_labels(where(row), labels[row])
+
+
+def _parts(label: str, separator: str) -> list[str]:
+    parts = (caseless(part.strip(_WRAPPING)) for part in label.split(separator))
+    return list(dict.fromkeys(filter(None, parts)))
+
+
+def _recombined(split: dict[str, list[str]]) -> set[str]:
+    """Where no label stands alone, parts that recur and change places give the lists away."""
+    counts = Counter(part for parts in split.values() for part in parts)
+    found = {label for label, parts in split.items() if all(counts[part] > 1 for part in parts)}
+    firsts, lasts = ({split[label][place] for label in found} for place in (0, -1))
+    return found if firsts & lasts and 2 * len(found) > len(split) else set()
+
+
+def several_labels(where: str, combination: str) -> InputError:
+    return InputError(
+        f"{where} has several labels: {quoted(combination)}. wec needs one label a row. "
+        "Keep one, or use --label-map to give each combination a name."
+    )

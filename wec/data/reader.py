@@ -4,7 +4,21 @@ from collections.abc import Iterable
 
 from wec.data.corpus import Columns
 from wec.data.decoding import name_encoding, read_text
-from wec.data.formats import arff, delimited, fasttext, folder, json_records, lines, matrices
+from wec.data.formats import (
+    arff,
+    delimited,
+    doccano,
+    fasttext,
+    first_word,
+    folder,
+    json_records,
+    label_studio,
+    lines,
+    matrices,
+    prodigy,
+    rasa,
+    spacy_cats,
+)
 from wec.data.formats.dialect import find_dialect
 from wec.data.options import Reading
 from wec.data.sources import File, Folder
@@ -28,12 +42,34 @@ def hints_from(reading: Reading, remembered: Columns | None, *, labelled: bool) 
         names=frozenset(caseless(name) for name in names if name and not name.isdecimal()),
         needs_columns=labelled or any(name.isdecimal() for name in reading.text),
         encoding=reading.encoding,
+        labelled=labelled,
     )
 
 
 def open_table(source: File | Folder, hints: Hints) -> Table:
+    """A labelling tool's export is known by its columns, whatever format it was saved in."""
+    table = _open(source, hints)
+    if label_studio.has_tasks(table):
+        return label_studio.read_tasks(table, hints)
+    if not hints.labelled:
+        return table
+    if label_studio.is_flat(table):
+        return label_studio.read_flat(table)
+    if prodigy.recognises(table):
+        return prodigy.read(table, hints)
+    if doccano.recognises(table):
+        return doccano.read(table)
+    return spacy_cats.read(table) if spacy_cats.recognises(table) else table
+
+
+def _open(source: File | Folder, hints: Hints) -> Table:
     if isinstance(source, Folder):
         return folder.read(source, hints.encoding)
+    if source.suffix == ".spacy":
+        raise InputError(
+            f"{source.name} is in spaCy's binary format, which wec does not read. "
+            "Save each document's text and cats as JSON Lines."
+        )
     with source.open() as stream:
         start = stream.read(8)
     if start.startswith(b"PAR1"):
@@ -61,11 +97,15 @@ def _open_text(file: File, encoding: str, hints: Hints) -> Table:
     if fasttext.recognises(head):
         return fasttext.read(file, encoding)
     if arff.recognises(head):
-        return arff.read(file, encoding)
+        return arff.read(file, encoding, hints)
+    if rasa.recognises(head, file.suffix):
+        return rasa.read(file, encoding)
     if matrices.is_cluto(head, file.suffix):
         return matrices.read_cluto(file, encoding, head, hints)
     if matrices.is_svmlight(head, file.suffix):
         return matrices.read_svmlight(file, encoding)
+    if first_word.recognises(head, hints):
+        return first_word.read(file, encoding)
     if dialect := find_dialect(head, file, hints):
         return delimited.read(file, encoding, dialect, hints)
     return lines.read(file, encoding)

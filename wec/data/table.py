@@ -1,7 +1,7 @@
 """The one shape that every format is read into."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,13 +10,23 @@ from wec.data import limits
 from wec.data.values import as_text, caseless
 
 SAMPLE_ROWS = 1000
+REJECTED = "rejected"  # an annotation with this fault is a vote against its label
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Annotation(NamedTuple):
+    """Says whose answer a row of a labelling tool's export is, and to which text."""
+
+    task: Hashable
+    annotator: Hashable
+    fault: str = ""  # why it is not to be learnt from, such as "cancelled"
 
 
 class Row(NamedTuple):
     number: int  # from 1, as a spreadsheet or an editor shows it
     cells: dict[str, Any]  # by column name; a row may lack a column or have one more
     problem: str = ""  # why the row is unusable, worded to follow "Row 7 "
+    annotation: Annotation | None = None
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,7 @@ class Hints:
     names: frozenset[str] = frozenset()  # folded names of the columns asked for
     needs_columns: bool = True  # false where plain lines would do
     encoding: str | None = None
+    labelled: bool = False  # whether the labels are wanted
 
 
 @dataclass
@@ -36,6 +47,12 @@ class Table:
     has_header: bool = True
     notes: list[str] = field(default_factory=list)  # complete once the rows have been read
     arrow_types: dict[str, Any] = field(default_factory=dict)
+    # What the format knows about its columns.
+    text_column: str | None = None
+    label_columns: list[str] = field(default_factory=list)  # the label is in one of these
+    class_names: dict[str, dict[str, str]] = field(default_factory=dict)  # by column and number
+    repeats: dict[str, list[str]] = field(default_factory=dict)  # later columns of the same name
+    is_annotated: bool = False  # a row is an annotation, and a text may have several
 
     @cached_property
     def sample(self) -> list[Row]:

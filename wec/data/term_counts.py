@@ -4,7 +4,7 @@ Whatever counts single words then reads it, and the rest of wec needs no second 
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from wec.data import limits
 
@@ -12,7 +12,6 @@ COLUMN = "term_counts"
 
 _ROW = re.compile(r"(t\d[0-9a-z]*( |$))*", re.ASCII)
 _PLAIN_NAME = re.compile(r"[0-9a-z]+", re.ASCII)
-_SAMPLE = 200
 
 
 def numbered_term(number: int) -> str:
@@ -39,8 +38,3 @@ def spell(counts: Iterable[tuple[str, float]]) -> str:
 
 def is_row(text: str) -> bool:
     return _ROW.fullmatch(text) is not None
-
-
-def are_counts(texts: Sequence[str]) -> bool:
-    sample = [text for text in texts[:: max(1, len(texts) // _SAMPLE)] if text]
-    return bool(sample) and all(map(is_row, sample))

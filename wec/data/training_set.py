@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-from wec.data import limits
+from wec.data import limits, term_counts
 from wec.data.corpus import Corpus
 from wec.data.examples import Example, Examples
 from wec.data.formats.matrices import class_file
@@ -39,8 +39,8 @@ def read_corpus(sources: Sequence[str], reading: Reading) -> Corpus:
     notes = examples.notes()
     labels = merge_spellings([row.label for row in rows], notes)
     check_not_continuous(labels, examples.columns.label)
+    check_one_label_each(labels, where, examples.label_map.targets)
     check_not_an_id(labels, examples.columns.label)
-    check_one_label_each(labels, where)
     return Corpus(
         texts=[row.text for row in rows],
         target=Target.of(labels),
@@ -50,6 +50,7 @@ def read_corpus(sources: Sequence[str], reading: Reading) -> Corpus:
         numbers=[row.number for row in rows],
         columns=examples.columns,
         notes=notes,
+        are_counts=examples.columns.text == (term_counts.COLUMN,),
     )
 
 

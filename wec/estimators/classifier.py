@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -92,6 +93,7 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
             Target.of(labels),
             None if groups is None else as_groups(groups, len(texts)),
             None if times is None else as_times(times, len(texts)),
+            are_counts=issparse(X),
         ).in_fixed_order()
         for name in settings.members:
             Member.named(name).check_savable()

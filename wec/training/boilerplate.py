@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from wec.data.corpus import Corpus
-from wec.data.term_counts import are_counts
 from wec.features.boilerplate.remover import Remover, learn_boilerplate
 from wec.settings.method import Settings
 from wec.store.bundle import Arrays
@@ -13,7 +12,7 @@ _NOTABLE_SHARE = 0.1
 
 def remove_boilerplate(corpus: Corpus, settings: Settings) -> tuple[Corpus, Arrays]:
     """The corpus as the members read it, and what the model needs to read new texts alike."""
-    if settings.keep_boilerplate or are_counts(corpus.texts):
+    if settings.keep_boilerplate or corpus.are_counts:
         return corpus, {}
     arrays = learn_boilerplate(corpus.texts, corpus.target.strata)
     texts, notes = Remover(arrays)(corpus.texts), list(corpus.notes)

@@ -45,7 +45,7 @@ def pipeline(
     settings.check_classes(corpus.target.class_names)
     corpus, arrays = remove_boilerplate(corpus, settings)
     boilerplate = Given(arrays, source)
-    planned, notes = plan_members(settings, corpus.texts)
+    planned, notes = plan_members(settings, corpus.texts, corpus.are_counts)
     planned = with_fallback(planned, settings, notes)
     if runner.is_local:
         check_memory(len(corpus.texts), len(planned), len(corpus.target.classes))

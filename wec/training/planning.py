@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from wec.data.term_counts import are_counts
 from wec.deep.language import is_english
 from wec.deep.part import DeepPart, Pretrained
 from wec.ensemble.members import Member
@@ -17,11 +16,13 @@ from wec.settings.presets import PRESETS
 _SAMPLE = 2000  # texts that are enough to tell a language or a share
 
 
-def plan_members(settings: Settings, texts: Sequence[str] = ()) -> tuple[list[Member], list[str]]:
+def plan_members(
+    settings: Settings, texts: Sequence[str] = (), are_counts: bool = False
+) -> tuple[list[Member], list[str]]:
     """The members, each with the exact model that it starts from, and notes on that choice."""
     options = {name: dict(own) for name, own in settings.options.items()}
     members = [Member.named(name, options) for name in settings.members]
-    if are_counts(texts):
+    if are_counts:
         return _for_counts(members, settings)
     parts = {name: part for member in members for name, part in deep_parts(member)}
     foreign = bool(parts) and not is_english(spread_sample(texts))

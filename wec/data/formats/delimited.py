@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from wec.data import limits
 from wec.data.decoding import read_lines
+from wec.data.formats.quoting import blank_nulls
 from wec.data.grid import check_width, grid_table
 from wec.data.header import Record
 from wec.data.output import Batch, Layout
@@ -30,6 +31,9 @@ class Dialect:
     separator: str
     padded: bool = False  # a space follows every separator
     quoted: bool = True
+    quote: str = '"'
+    escaped: bool = False  # a quote in a cell is written \", as by R's write.table
+    null_columns: frozenset[int] = frozenset()  # where a bare NA is a missing value
     # What the first rows are like, to tell stray quotes from a cell of several lines.
     width: int = 0
     label_column: int = 0
@@ -42,7 +46,8 @@ def read(file: File, encoding: str, dialect: Dialect, hints: Hints) -> Table:
     def records() -> Iterator[Record]:
         return parse(read_lines(file, encoding), dialect, file.name, notes)
 
-    return grid_table(file.name, records, hints, dialect.separator + " " * dialect.padded, notes)
+    separator = dialect.separator + " " * dialect.padded
+    return grid_table(file.name, records, hints, separator, notes, 0 in dialect.null_columns)
 
 
 def parse(
@@ -53,11 +58,13 @@ def parse(
     rules = csv.reader(
         (),
         delimiter=dialect.separator,
+        quotechar=dialect.quote,
         skipinitialspace=dialect.padded,
         quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
         strict=True,
     ).dialect
-    source = iter(lines)
+    source = (line.replace('\\"', '""') for line in lines) if dialect.escaped else iter(lines)
+    quote, nulls = dialect.quote, dialect.null_columns
     again: deque[str] = deque()
     number = 0
     doubtful: float = 2 if dialect.separator == "\t" else 3  # lines of one cell that look like rows
@@ -91,17 +98,21 @@ def parse(
                     )
                 return cells, ""
         again.extendleft(reversed(taken[1:]))
+        del taken[1:]
         return _misquoted(taken[0], dialect)
 
     while line := again.popleft() if again else next(source, ""):
         number += 1
         if number == 1 and DECLARED_SEPARATOR.fullmatch(line.rstrip("\r\n") + "\n"):
             continue
-        if '"' in line or dialect.padded:
-            cells, problem = read_quoted([line])
+        taken = [line]
+        if quote in line or dialect.padded:
+            cells, problem = read_quoted(taken)
         else:  # several times faster than the csv module
             bare = line.rstrip("\r\n")
             cells, problem = bare.split(dialect.separator) if bare else [], ""
+        if nulls and ("NA" in cells or "NULL" in cells):
+            blank_nulls(cells, "".join(taken), dialect.separator, nulls)
         if len(cells) > dialect.width:
             check_width(cells, number, name)
         yield Record(number, cells, problem)
@@ -130,17 +141,18 @@ def _are_swallowed(rows: list[list[str]], cells: list[str], dialect: Dialect) ->
 
 
 def _misquoted(line: str, dialect: Dialect) -> tuple[list[str], str]:
-    line = line.rstrip("\r\n")
-    if '\\"' in line and line.replace('\\"', "").count('"') % 2 == 0:
-        return next(csv.reader([line], delimiter=dialect.separator, escapechar="\\")), ""
+    line, quote = line.rstrip("\r\n"), dialect.quote
+    if f"\\{quote}" in line and line.replace(f"\\{quote}", "").count(quote) % 2 == 0:
+        reader = csv.reader([line], delimiter=dialect.separator, quotechar=quote, escapechar="\\")
+        return next(reader), ""
     cells = line.split(dialect.separator)
-    if dialect.separator == "\t":
+    if dialect.separator == "\t" and quote == '"':
         return cells, ""
-    if line.count('"') % 2:
+    if quote == '"' and line.count(quote) % 2:  # an odd single quote is an apostrophe
         return cells, "has a quote that is never closed"
     # Quotes inside a text were not doubled. Only a pair around a whole cell is quoting.
     separator = re.escape(dialect.separator)
-    cell = rf'(?:^|{separator}) ?"(.*?)" *(?={separator}|$)|(?:^|{separator})([^{separator}]*)'
+    cell = rf"(?:^|{separator})(?: ?{quote}(.*?){quote} *(?={separator}|$)|([^{separator}]*))"
     return [inside or bare for inside, bare in re.findall(cell, line)], ""
 
 

@@ -2,18 +2,22 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from statistics import multimode
 
 from wec.data.formats.delimited import DECLARED_SEPARATOR, Dialect, parse
+from wec.data.formats.quoting import find_quote, null_columns
 from wec.data.grid import top_records
 from wec.data.header import Record, count_known_names, extent, is_sure_name, profile_of
 from wec.data.sources import File
 from wec.data.table import Hints
 
 _SEPARATORS = "\t;|,"  # rarest in prose first, which settles ties
+# R's write.table separates with spaces unless it is told otherwise.
+_SPACED = re.compile(r'"[^"\r\n]*"( "[^"\r\n]*")*\r?\n("[^"\r\n]*"|[\d.]+|NA) ["\dN]')
 
 
 def find_dialect(head: str, file: File, hints: Hints) -> Dialect | None:
@@ -21,6 +25,8 @@ def find_dialect(head: str, file: File, hints: Hints) -> Dialect | None:
     lines = list(islice(io.StringIO(head, newline=""), 2000))
     if declared := DECLARED_SEPARATOR.match(head):
         return _refined(declared[1], lines[1:], file.name)
+    if _SPACED.match(head):
+        return _refined(" ", lines, file.name)
     is_table = hints.needs_columns or file.suffix in (".csv", ".tsv")
     ratings = {separator: _rate(separator, lines, file.name, hints) for separator in _SEPARATORS}
     best = max(ratings, key=ratings.__getitem__)
@@ -52,7 +58,8 @@ def _rate(separator: str, lines: list[str], name: str, hints: Hints) -> tuple[in
 
 
 def _first_cells(lines: list[str], separator: str, name: str) -> list[list[str]]:
-    return [record.cells for record in top_records(parse(lines, Dialect(separator), name))]
+    dialect = Dialect(separator, quote=find_quote(lines, separator))
+    return [record.cells for record in top_records(parse(lines, dialect, name))]
 
 
 def _may_be_header(place: int, cells: list[str]) -> bool:
@@ -61,17 +68,35 @@ def _may_be_header(place: int, cells: list[str]) -> bool:
 
 def _refined(separator: str, lines: list[str], name: str) -> Dialect:
     whole = [line for line in lines[:-1] or lines if line.strip()]  # the last may be cut short
-    dialect = Dialect(separator)
-    if separator == "\t":
+    dialect = Dialect(separator, quote=find_quote(whole, separator))
+    if _is_from_write_table(whole, separator):
+        dialect = replace(dialect, escaped=True)
+        whole = [line.replace('\\"', '""') for line in whole]
+    elif separator == "\t":
         # Database dumps quote nothing, so that a text may start with a quote of its own.
         has_stray_quotes = any(not _is_well_quoted(line, separator) for line in whole)
-        if has_stray_quotes and len({line.count(separator) for line in whole}) == 1:
+        if (
+            has_stray_quotes
+            and dialect.quote == '"'
+            and len({line.count(separator) for line in whole}) == 1
+        ):
             return replace(dialect, quoted=False)
     else:
         rows = _first_cells(whole, separator, name)
         seconds = [cells[1] for cells in rows if extent(cells) > 1]
         dialect = replace(dialect, padded=bool(seconds) and all(c[:1] == " " for c in seconds))
-    return _with_shape(dialect, top_records(parse(lines, dialect, name)))
+    dialect = _with_shape(dialect, top_records(parse(lines, dialect, name)))
+    return replace(dialect, null_columns=null_columns(whole, separator, dialect.width))
+
+
+def _is_from_write_table(lines: list[str], separator: str) -> bool:
+    """It quotes the names, has none for the row names, and puts a backslash before a quote."""
+    if len(lines) < 2 or not lines[0].startswith('"'):
+        return False
+    names, first = (re.sub(r'"(\\"|[^"])*"', "", line).count(separator) for line in lines[:2])
+    doubles = re.compile(rf'[^\\"{re.escape(separator)}]""')
+    has_row_names = first == names + 1 and lines[1].startswith('"')
+    return (separator == " " or has_row_names) and not any(map(doubles.search, lines))
 
 
 def _with_shape(dialect: Dialect, records: list[Record]) -> Dialect:

@@ -9,11 +9,14 @@ from wec.data.table import Row, Table
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)\s?")
 _LABEL_AT_AN_END = re.compile(r"^\s*__label__[^\s,;|]+(\s|$)| __label__[^\s,;|]+\s*$")
+_LABELS_AFTER_TABS = re.compile(r"[^\t]*(\t+__label__\S+)+\s*")
 
 
 def recognises(head: str) -> bool:
     lines = [line for line in re.split(r"[\r\n]", head, maxsplit=40)[:40] if line.strip()]
-    labelled = [bool(_LABEL_AT_AN_END.search(line)) for line in lines]
+    labelled = [
+        bool(_LABEL_AT_AN_END.search(line) or _LABELS_AFTER_TABS.fullmatch(line)) for line in lines
+    ]
     # Under a header with a separator, the prefix is only a part of a table's labels.
     return 2 * sum(labelled) > len(lines) and (labelled[0] or "\t" not in lines[0])
 

@@ -8,18 +8,21 @@ from dataclasses import replace
 from typing import Any, BinaryIO
 
 from wec.data import limits
-from wec.data.decoding import read_lines, read_text
+from wec.data.decoding import decoded, read_lines, read_text
+from wec.data.formats import spacy_cats
 from wec.data.header import count_known_names
 from wec.data.output import Batch, Layout
+from wec.data.profile import LABEL_NAMES, Profile
 from wec.data.sources import File
-from wec.data.table import Hints, Row, Table
-from wec.data.values import as_text, encodable
+from wec.data.table import Hints, Row, Table, first_rows
+from wec.data.values import as_text, caseless, encodable
 from wec.errors import InputError
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
-_START = re.compile(r'\s*(\{\s*"[^\r\n]*?"\s*:|\[\s*(\{\s*"|"[^\r\n]*?"\s*[,\]]))')
+_START = re.compile(r'\s*(\{\s*"[^\r\n]*?"\s*:|\[\s*(\{\s*"|(\[\s*)?"[^\r\n]*?"\s*[,\]]))')
 _OPENING_LINE = re.compile(r'^[ \t]*(\{\s*["\']|\[\s*[{"\]])', re.MULTILINE)
 _STRING_LINE = re.compile(r'"([^"\\]|\\.)*"[\r\n]')
+_PAIR_LINE = re.compile(r'\["(?:[^"\\]|\\.)*",\s*\{\s*"cats"')
 _OBJECTS_ON_LINES = re.compile(r"\}[ \t]*[\r\n]\s*\{")
 
 
@@ -33,8 +36,10 @@ def recognises(head: str, suffix: str) -> bool:
 
 def read(file: File, encoding: str, head: str, hints: Hints) -> Table:
     is_lines = file.suffix in _LINES_SUFFIXES or _OBJECTS_ON_LINES.search(head)
-    if is_lines and not re.match(r"\s*(\[|\{[ \t]*[\r\n])", head):
-        return _table(file.name, lambda: _line_rows(read_lines(file, encoding)))
+    is_document = re.match(r"\s*(\[|\{[ \t]*[\r\n])", head) and not _PAIR_LINE.match(head)
+    if is_lines and not is_document:
+        table = _table(file.name, lambda: _line_rows(read_lines(file, encoding)))
+        return _with_late_keys(table, hints, _blocks(file, encoding))
     whole = replace(file, max_bytes=min(file.max_bytes, limits.MAX_JSON_DOCUMENT_BYTES))
     text = read_text(whole, encoding)
     try:
@@ -42,16 +47,48 @@ def read(file: File, encoding: str, head: str, hints: Hints) -> Table:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file.name} is not valid JSON ({error}). Mend it there.") from error
     records = _records(document, file.name, hints)
-    return _table(file.name, lambda: (_row(*numbered) for numbered in enumerate(records, 1)))
+    table = _table(file.name, lambda: (_row(*numbered) for numbered in enumerate(records, 1)))
+    return _with_late_keys(table, hints, [text])
 
 
 def _table(name: str, rows: Callable[[], Iterator[Row]]) -> Table:
-    table = Table(name, [], rows)
+    return _with_columns(Table(name, [], rows))
+
+
+def _with_columns(table: Table) -> Table:
     keys = (key for row in table.sample if not row.problem for key in row.cells)
     table.columns = list(dict.fromkeys(keys))
     if not table.columns:
-        raise InputError(f"{name} has no JSON records. Give an array of objects, or one a line.")
+        raise InputError(
+            f"{table.name} has no JSON records. Give an array of objects, or one a line."
+        )
     return table
+
+
+def _with_late_keys(table: Table, hints: Hints, blocks: Iterable[str]) -> Table:
+    """Unlabelled records often lack the label's key, and they may fill the whole sample.
+
+    `blocks` are the file's text, which is much quicker to search than to parse.
+    """
+    known = set(map(caseless, table.columns))
+    missing = hints.names - known or ({"label"} if known.isdisjoint(LABEL_NAMES) else set())
+    if not (hints.labelled and missing):
+        return table
+    profiles = (Profile(row.cells.get(name) for row in table.sample) for name in table.columns)
+    if any(own.is_categorical and len(own.counts) > 1 for own in profiles) and not any(
+        f'"{name}"' in block for block in map(str.lower, blocks) for name in missing
+    ):
+        return table
+    early = set(table.columns)
+    late = (row for row in table.rows() if not (row.problem or row.cells.keys() <= early))
+    table.sample += first_rows(late, lambda row: row.cells.values())
+    return _with_columns(table)
+
+
+def _blocks(file: File, encoding: str) -> Iterator[str]:
+    with file.open() as stream, decoded(stream, encoding, file.name) as text:
+        while block := text.read(limits.MEBIBYTE):
+            yield block + text.readline(limits.MEBIBYTE)
 
 
 def _line_rows(lines: Iterable[str]) -> Iterator[Row]:
@@ -68,13 +105,19 @@ def _row(number: int, record: Any) -> Row:
         return Row(number, record)
     if isinstance(record, str):
         return Row(number, {"text": record})
+    match record:
+        case [str() as text, {"cats": _} as annotations]:  # as in spaCy's training loops
+            return Row(number, {"text": text} | annotations)
     return Row(number, {"unparsed": json.dumps(record)}, "is not a JSON object")
 
 
 def _records(document: Any, name: str, hints: Hints) -> list[Any]:
     """The records of an array, of an object that wraps one, or of a layout that pandas writes."""
     if not isinstance(document, dict):
-        return document if isinstance(document, list) else [document]
+        return spacy_cats.records(document) if isinstance(document, list) else [document]
+    match document:
+        case {"rasa_nlu_data": {"common_examples": list() as examples}}:
+            return examples
     values = list(document.values())
     if isinstance(document.get("columns"), list) and _is_list_of(list, document.get("data")):
         keys = list(map(as_text, document["columns"]))

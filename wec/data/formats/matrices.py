@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, repeat
 
 from wec.data import term_counts
@@ -12,14 +13,19 @@ from wec.data.table import Hints, Row, Table
 from wec.errors import InputError
 
 _NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
-_CLUTO_SHAPE = re.compile(r"[ \t]*(\d+)[ \t]+(\d+)[ \t]+(\d+)[ \t]*(?:[\r\n]|$)", re.ASCII)
+_CLUTO_SHAPE = re.compile(r"[ \t]*(\d+)[ \t]+(\d+)([ \t]+\d+)?[ \t]*(?:[\r\n]|$)", re.ASCII)
 _SVMLIGHT_ROW = re.compile(rf"\S+(?:\s+qid:\d+)?(?:\s+\d+:{_NUMBER})+", re.ASCII)
 _SVMLIGHT_SUFFIXES = (".svm", ".svmlight", ".libsvm")
 
 
 def is_cluto(head: str, suffix: str) -> bool:
+    """The first line counts the rows, the columns and, unless the matrix is dense, the values."""
+    if not (shape := _CLUTO_SHAPE.match(head)):
+        return False
     is_figures = re.fullmatch(r"[\d\s.]*", head) and len(head.split()) > 3
-    return bool(_CLUTO_SHAPE.match(head) and (suffix == ".mat" or is_figures))
+    return suffix == ".mat" or bool(
+        is_figures and (shape[3] or len(head.splitlines()[1].split()) == int(shape[2]) > 2)
+    )
 
 
 def is_svmlight(head: str, suffix: str) -> bool:
@@ -42,7 +48,9 @@ def class_file(file: File) -> File | None:
 
 
 def read_cluto(file: File, encoding: str, head: str, hints: Hints) -> Table:
-    size, classes = int(head.split(maxsplit=1)[0]), class_file(file)
+    size, width, *values = map(int, head.splitlines()[0].split())
+    pairs = _cluto_pairs if values else partial(_dense_pairs, width)
+    classes = class_file(file)
     if hints.needs_columns and not classes:
         raise InputError(
             f"{file.name} is a CLUTO matrix without labels. "
@@ -56,7 +64,7 @@ def read_cluto(file: File, encoding: str, head: str, hints: Hints) -> Table:
         for number, (line, label) in enumerate(zip(lines, labels(), strict=False), 2):
             if found < size or line.strip():  # an empty line is a row without terms
                 found += 1
-                yield count_row(number, _cluto_pairs, line, label)
+                yield count_row(number, pairs, line, label)
         if found != size:
             raise InputError(f"{file.name} announces {size:,} rows but has {found:,}. Mend it.")
 
@@ -102,6 +110,11 @@ def count_row(
 def _cluto_pairs(line: str) -> list[tuple[str, float]]:
     fields = line.split()
     return _numbered(zip(fields[::2], fields[1::2], strict=True))
+
+
+def _dense_pairs(width: int, line: str) -> list[tuple[str, float]]:
+    pairs = zip(range(1, width + 1), map(float, line.split()), strict=True)
+    return [(term_counts.numbered_term(column), count) for column, count in pairs if count]
 
 
 def _svmlight_pairs(line: str) -> list[tuple[str, float]]:

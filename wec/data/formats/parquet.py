@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from wec.data.formats.hugging_face import class_names
 from wec.data.limits import MEBIBYTE
 from wec.data.output import Batch, Layout
 from wec.data.sources import File
@@ -45,9 +46,11 @@ def read(file: File) -> Table:
                     number += 1
                     yield Row(number, dict(zip(columns, cells, strict=True)))
 
-    return Table(
-        file.name, columns, rows, arrow_types=dict(zip(columns, schema.types, strict=True))
-    )
+    types = dict(zip(columns, schema.types, strict=True))
+    table = Table(file.name, columns, rows, arrow_types=types)
+    table.class_names = class_names(schema.metadata)
+    table.label_columns = [] if "label" in columns else list(table.class_names)
+    return table
 
 
 @dataclass(frozen=True)
