@@ -5,13 +5,15 @@ rows) -> assemble the support matrix -> search the weights -> validate -> publis
 and for a named model -> compare with the current version -> write the files -> promote
 """
 
+from datetime import date
+from pathlib import PurePath
 from typing import Any
 
 from prefect import flow
 
 from flows.reporting.delivery import deliver, show_run
 from flows.reporting.events import emit_failure
-from flows.reporting.summary import summarise_training
+from flows.reporting.summary import data_name, summarise_training
 from flows.runtime.parameters import takes_fields_of
 from flows.runtime.runner import FlowRunner
 from flows.versioning.promotion import PromotionCheck, keep_version
@@ -27,6 +29,7 @@ from wec.store.store import Store
 from wec.training.pipeline import pipeline
 from wec.training.preflight import check_run
 from wec.training.runner import Step
+from wec.versions.references import written_on
 
 
 @flow(
@@ -79,7 +82,14 @@ def _train(runner: FlowRunner, run: Run, check: PromotionCheck | None) -> dict[s
     show_run(model, result, corpus, runner.result(training.validation))
 
     def write_files(out: str | None) -> None:
-        result.update(deliver(model, result, out))
+        day: date | None
+        if check:
+            version = check.history.version(result["version"])
+            name, day = f"{run.name}@{version.number}", version.day
+        else:
+            name = PurePath(out).name if out else f"Model of {data_name(run.data)}"
+            day = written_on(result["stored_model"])
+        result.update(deliver(model, result, out, name, day))
 
     if check:
         keep_version(runner, run, check, source, test, training, result, write_files, unmet)

@@ -1,5 +1,6 @@
 """What a finished training run leaves for people: files, and artifacts in the Prefect UI."""
 
+from datetime import date
 from typing import Any
 
 from flows.reporting import artifacts
@@ -19,12 +20,14 @@ def show_run(model: Model, result: dict[str, Any], corpus: Corpus, validation: V
     artifacts.show_confusion(model.class_names, labels, predicted)
 
 
-def deliver(model: Model, result: dict[str, Any], out: str | None) -> dict[str, str]:
+def deliver(
+    model: Model, result: dict[str, Any], out: str | None, name: str, day: date | None
+) -> dict[str, str]:
     """Write the copy and the reports. Returns where the model and its report are."""
     places = [result["stored_model"], *([out] if out and report_beside(out) else [])]
     reports = list(filter(None, map(report_beside, places)))
     for report in reports:
-        write_report(model, report, result.get("test"))
+        write_report(model, report, result.get("test"), name=name, day=day)
     if out:  # last, so that a failed run leaves the earlier copy
         write_model(model, out)
     lines = [f"Model: {place}" for place in places] + [f"Report: {reports[-1]}"]

@@ -24,6 +24,7 @@ _TITLES = {
     "id": "Id column",
     "group": "Group column",
     "time": "Time column",
+    "weight": "Weight column",
 }
 
 # The form fills in any default that it is shown, and that would override the preset's value.

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
+from flows.predict import predict
 from flows.train import train
+from wec import InputError, load
 from wec.errors import StorageError
 from wec.model.file import read_model
 from wec.store.store import Store
@@ -113,3 +115,28 @@ def test_the_graph_and_the_artifacts(night, tickets, records, tmp_path):
         assert odd in [cell[0].content for cell in cells]
     counts = [int(cell[0].content) for cell in cells if cell[0].content.isdigit()]
     assert sum(counts) == result["validation"]["rows"]
+
+
+def test_a_saved_rule_is_renewed_and_holds_back_a_version_that_cannot_meet_it(
+    night, write_tickets, tickets, wec, tmp_path
+):
+    rule = {"min_recall": ["billing=0.9"], "class_weight": "balanced", "min_confidence": 0.6}
+    store, data = str(tmp_path / "s"), write_tickets("d.csv")
+    first = night(data, **rule).result()
+    assert any("'billing' is given from" in note for note in first["notes"])
+
+    predict("n", data, str(tmp_path / "out.csv"), store=store, scores=True)
+    with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    expected = load("n", store).label(tickets[0], scores=True)
+    assert [row["prediction"] or None for row in rows] == expected["prediction"]
+    assert [float(row["probability_bug"]) for row in rows] == expected["probability_bug"]
+
+    few = write_tickets("d.csv", slice(100))
+    held = night(few, promote=True, **rule).result()
+    assert held["promotion"] == "held" and "cannot reach a recall of 0.9" in held["verdict"]
+    assert "cannot be met" in wec("models", "promote", "n@2", "--store", store).stderr
+    assert resolve("n", store) == first["stored_model"]
+    with pytest.raises(InputError, match="No model was written"):
+        night(few, name=None, out=str(tmp_path / "m.wec"), **rule).result()
+    assert not (tmp_path / "m.wec").exists()

@@ -1,16 +1,22 @@
 import csv
+import os
+from copy import copy
 from html.parser import HTMLParser
 
 import pytest
 from scipy.stats import binomtest
 
-from wec import WECClassifier
+from wec import WECClassifier, load
 from wec.data.options import Reading
 from wec.data.training_set import read_corpus
 from wec.evaluation.scores import evaluate
+from wec.model.file import to_bundle
+from wec.prediction.abstention import Coverage
 from wec.report.advice import advice, warnings
 from wec.report.facts import Facts, interval
 from wec.report.page import write_report
+from wec.store.store import Store
+from wec.versions.history import History, Version
 
 MARKUP = '<img src=x onerror="alert(1)"> **b** &amp; {{ 7 }}'
 
@@ -47,14 +53,15 @@ def test_it_opens_with_the_score_and_needs_nothing_else(classifier, tmp_path):
     low, high = interval(scores["accuracy"], scores["rows"])
     order = [
         f"{scores['accuracy']:.1%} accuracy 95% interval {low:.1%} to {high:.1%}",
+        "The commonest confusions",
         "What to try next",
+        "Precision against coverage",
         "Members against the ensemble",
         "Weights",
         "The swarm's convergence",
         "Confusion matrix",
         "Each class",
         "Reliability",
-        "Accuracy against coverage",
         "Data warnings",
     ]
     places = [page.text.index(part) for part in order]
@@ -65,12 +72,39 @@ def test_it_opens_with_the_score_and_needs_nothing_else(classifier, tmp_path):
     assert f"{classifier.classes_[label]} → {classifier.classes_[guess]}: {rows} " in page.text
 
 
+def test_confusions_and_promises_are_put_in_words(classifier, tmp_path):
+    copy(classifier).set_params(min_recall={"billing": 0.8}).report(tmp_path / "report.html")
+    text, scores = Page(tmp_path / "report.html").text, classifier.scores_
+    label, guess, rows = scores["confusion"][0]
+    assert (
+        f"{classifier.classes_[label]} is taken for {classifier.classes_[guess]} in {rows}" in text
+    )
+    best = Coverage(scores).best_precision()
+    assert f"is {best:.1%}, with {Coverage(scores).require(best).coverage:.1%} of the rows" in text
+    assert "--min-recall billing=0.8" in text
+
+
+def test_it_names_the_model_and_its_day(classifier, tmp_path):
+    classifier.save(tmp_path / "inbox.wec")
+    os.utime(tmp_path / "inbox.wec", (10**9, 10**9))
+    load(tmp_path / "inbox.wec").report(tmp_path / "r.html")
+    assert "inbox.wec Made on 9 September 2001" in Page(tmp_path / "r.html").text
+
+    store = Store.open(str(tmp_path / "store"))
+    store.write("models/m.wec", to_bundle(classifier.model_))
+    version = Version("models/m.wec", "", 0, [], {}, {}, {}, None, created="2020-02-03T04:05:06Z")
+    History(store, "inbox").add(version)
+    load("inbox@1", store.root).report(tmp_path / "r.html")
+    assert "inbox@1 Made on 3 February 2020" in Page(tmp_path / "r.html").text
+
+
 def test_test_scores_lead_when_given(classifier, tmp_path):
     texts = ["refund the invoice", "charged twice", "invoice charged", "charged again"]
     test = evaluate(classifier.model_, [(texts, ["billing"] * 3 + ["new"])])
     write_report(classifier.model_, str(tmp_path / "report.html"), test)
     text = Page(tmp_path / "report.html").text
     assert "75.0% accuracy 95% interval 30.1% to 95.4%, on 4 test rows" in text
+    assert text.index("on 4 test rows") < text.index("Out of fold") < text.index("held-out rows")
     assert "1 label that training lacked" in text
 
 

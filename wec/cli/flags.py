@@ -48,6 +48,9 @@ Group = Annotated[
 Time = Annotated[
     str | None, reading("COL", "Order the rows by this column, and score only the newest ones.")
 ]
+Weight = Annotated[
+    str | None, reading("COL", "Count each row as much as this column says. A 0 leaves it out.")
+]
 LabelMap = Annotated[
     str | None, reading("FILE", "Rename, merge or retire classes as this table says.")
 ]
@@ -64,6 +67,13 @@ Folds = Annotated[int | None, method("N", "Use N folds in place of the preset's 
 Seed = Annotated[int | None, method("N", "Seed all random choices. The default is 0.")]
 Metric = Annotated[
     str | None, method("NAME", "Optimise accuracy (the default), macro_f1 or balanced_accuracy.")
+]
+ClassWeight = Annotated[
+    list[str] | None,
+    method(
+        "CLASS=WEIGHT",
+        "Count a class's rows this much, such as security=5. You may repeat it, or give balanced.",
+    ),
 ]
 TimeLimit = Annotated[
     str | None, method("TIME", "Skip members that would not finish in this time, such as 10m.")

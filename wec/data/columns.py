@@ -54,7 +54,8 @@ def choose_columns(
     label = require(table, reading.label, "--label") if reading.label else None
     if label is None and remembered and table.has_header:
         label = _recall(table, remembered.label)
-    reserved = [lookup(table, name) for name in (reading.id, reading.group, reading.time) if name]
+    extras = reading.id, reading.group, reading.time, reading.weight
+    reserved = [lookup(table, name) for name in extras if name]
     text = choose_text(table, reading, remembered, taken=[label, *reserved], labelled=True)
     if label in text:
         raise InputError(

@@ -32,6 +32,7 @@ class Corpus:
     columns: Columns | None = None
     notes: list[str] = field(default_factory=list)  # what the reader chose, merged or left out
     are_counts: bool = False  # whether the texts spell term counts
+    weights: list[float] | None = None  # above 0
 
     @property
     def labels(self) -> list[str]:
@@ -43,7 +44,7 @@ class Corpus:
         return sum(map(len, self.texts))
 
     def take(self, rows: Sequence[int]) -> Corpus:
-        by_row = ("texts", "groups", "times", "files", "numbers")
+        by_row = ("texts", "groups", "times", "weights", "files", "numbers")
         lists = {name: values for name in by_row if (values := getattr(self, name))}
         taken: dict[str, Any] = {name: [own[row] for row in rows] for name, own in lists.items()}
         return replace(self, target=self.target.take(rows), **taken)
@@ -51,5 +52,6 @@ class Corpus:
     def in_fixed_order(self) -> Corpus:
         """Sorted by content, so that the order of a file's rows does not change the model."""
         labels = self.target.labels.tolist()
-        keys = list(zip(map(plain, self.texts), self.texts, labels, strict=True))
+        weights = self.weights or [1.0] * len(labels)
+        keys = list(zip(map(plain, self.texts), self.texts, labels, weights, strict=True))
         return self.take(sorted(range(len(keys)), key=keys.__getitem__))

@@ -1,7 +1,9 @@
 """The labelled rows of several files as one stream, for training and for scoring alike."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from wec.data.annotations import settled
@@ -14,7 +16,7 @@ from wec.data.options import Reading
 from wec.data.reader import hints_from, open_table
 from wec.data.sources import File, Folder
 from wec.data.table import UNDECODABLE, Row, Table, is_undecodable, text_of
-from wec.data.values import caseless, counted, tidy
+from wec.data.values import caseless, counted, quoted, tidy
 from wec.errors import InputError
 
 
@@ -26,10 +28,22 @@ class Example(NamedTuple):
     id: str
     group: str
     time: str
+    weight: str = ""
 
     @property
     def where(self) -> str:
         return f"Row {self.number} of {self.source}"
+
+    @property
+    def weight_value(self) -> float:
+        """An empty cell counts as 1."""
+        with suppress(ValueError):
+            if 0 <= (weight := float(self.weight or 1)) < math.inf:
+                return weight
+        raise InputError(
+            f"{self.where} has the weight {quoted(self.weight)}. "
+            "Give a number of 0 or more, such as 2.5."
+        )
 
 
 class Examples:
@@ -68,7 +82,7 @@ class Examples:
     def _examples(
         self, table: Table, columns: Columns, tidied: dict[str, str]
     ) -> Iterator[Example]:
-        extras = [self._extra_column(table, role) for role in ("id", "group", "time")]
+        extras = [self._extra_column(table, role) for role in ("id", "group", "time", "weight")]
         has_extras = any(extras)
         label_name, text_name = caseless(columns.label), caseless(columns.text[0])
         for row in self._rows(table, columns.label):
@@ -123,7 +137,7 @@ class Examples:
         return {number: name for number, name in names.items() if number not in self.label_map}
 
     def _extra_column(self, table: Table, role: str) -> str | None:
-        """A test file need not have the training file's id, group or time column."""
+        """A test file need not have the training file's id, group, time or weight column."""
         name = getattr(self._reading, role)
         if name is None:
             return None
@@ -147,6 +161,8 @@ class Examples:
                 self._left_out["without a label"] += 1
             elif not example.text or example.text == NULL:
                 self._left_out["without a text"] += 1
+            elif example.weight and self._classes is None and not example.weight_value:
+                self._left_out["with a weight of 0"] += 1
             elif label := self.label_map.apply(example.label):
                 if type(label) is Several and not (label := self._one_of(label, example)):
                     continue

@@ -69,6 +69,16 @@ def as_times(times: ArrayLike, rows: int) -> list[float]:
     return parse_times(written, lambda place: f"Row {place}")
 
 
+def as_weights(weights: ArrayLike, rows: int) -> list[float]:
+    values = _column(weights, "weights", rows)
+    for place, value in enumerate(values):
+        if not (isinstance(value, int | float | np.number) and 0 <= value < np.inf):
+            raise InputError(f"Weight {place} is {value!r}. Give a number of 0 or more.")
+    if rows and not any(values):
+        raise InputError("Every weight is zero. Give some rows a weight above 0.")
+    return list(map(float, values))
+
+
 def _column(values: Any, name: str, rows: int | None = None) -> list[Any]:
     shape = getattr(values, "shape", None)
     if shape is not None and shape[1:] == (1,):

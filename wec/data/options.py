@@ -21,6 +21,9 @@ class Reading(BaseModel):
     time: str | None = Field(
         None, description="This column orders the rows, and only the newest are scored."
     )
+    weight: str | None = Field(
+        None, description="This column says how much each row counts. A 0 leaves the row out."
+    )
     encoding: str | None = Field(
         None, description="The files' encoding, such as cp1252. If left empty, it is found."
     )

@@ -35,7 +35,7 @@ _ARCHIVE_MARKS = (b"\xfd7zXZ", b"7z\xbc\xaf", b"BZh91AY", b"%PDF-")
 def hints_from(reading: Reading, remembered: Columns | None, *, labelled: bool) -> Hints:
     names: Iterable[str | None] = (
         *reading.text,
-        *(reading.label, reading.id, reading.group, reading.time),
+        *(reading.label, reading.id, reading.group, reading.time, reading.weight),
         *((*remembered.text, remembered.label) if remembered else ()),
     )
     return Hints(

@@ -46,6 +46,7 @@ def read_corpus(sources: Sequence[str], reading: Reading) -> Corpus:
         target=Target.of(labels),
         groups=_groups(rows, notes) if reading.group else None,
         times=parse_times([row.time for row in rows], where) if reading.time else None,
+        weights=_weights(rows, notes) if reading.weight else None,
         files=_files(rows, found),
         numbers=[row.number for row in rows],
         columns=examples.columns,
@@ -98,6 +99,12 @@ def _groups(rows: Sequence[Example], notes: list[str]) -> list[str]:
         notes.append(f"Found {counted(missing, 'row')} without a group. Each stands alone.")
     # No real group starts with a space.
     return [row.group or f" {index}" for index, row in enumerate(rows)]
+
+
+def _weights(rows: Sequence[Example], notes: list[str]) -> list[float]:
+    if missing := sum(not row.weight for row in rows):
+        notes.append(f"Found {counted(missing, 'row')} without a weight. Each has the weight 1.")
+    return [row.weight_value for row in rows]
 
 
 def content_digest(sources: Sequence[str], reading: Reading) -> str:

@@ -49,6 +49,7 @@ def classification_plan(
     pad: int,
     batch_size: int,
     precision: str,
+    weights: np.ndarray | None = None,
     **settings: Any,
 ) -> TrainingPlan[np.ndarray]:
     """Cross-entropy of `forward(ids, mask)`, on batches of like length."""
@@ -57,7 +58,11 @@ def classification_plan(
 
     def loss(rows: np.ndarray) -> Tensor:
         logits = forward(*padded([pieces[row] for row in rows], pad, step))
-        return nn.functional.cross_entropy(logits, torch.tensor(labels[rows], device=logits.device))
+        truth = torch.tensor(labels[rows], device=logits.device)
+        if weights is None:
+            return nn.functional.cross_entropy(logits, truth)
+        losses = nn.functional.cross_entropy(logits, truth, reduction="none")
+        return (losses * losses.new_tensor(weights[rows])).mean()
 
     return TrainingPlan(
         batches=lambda random: shuffled_batches(lengths, batch_size, random),

@@ -49,6 +49,7 @@ class Transformer(Pretrained):
                 tokens.pad,
                 self.batch_size,
                 network.precision(classifier, self.precision),
+                sample.weights,
                 epochs=max(self.epochs, min(-(-self.min_steps // steps), _MAX_EPOCHS)),
                 warmup=self.warmup,
             )

@@ -55,10 +55,13 @@ class Member:
         selection = "" if self.selected is None else f"@{self.selected}"
         return f"{self.learner}:{self.representation}{selection}"
 
-    def fit(self, features: Features, labels: np.ndarray, seed: int) -> Arrays:
+    def fit(
+        self, features: Features, labels: np.ndarray, seed: int, weights: np.ndarray | None = None
+    ) -> Arrays:
         """Fit on all rows."""
         rows = np.arange(len(labels))
-        sample = Sample(self._readable(features), rows, labels, int(labels.max()) + 1, seed)
+        classes = int(labels.max()) + 1
+        sample = Sample(self._readable(features), rows, labels, classes, seed, weights)
         return self._learner.fit(sample)
 
     def load(self, arrays: Arrays) -> Scorer:
@@ -71,7 +74,13 @@ class Member:
         return score
 
     def held_out_logits(
-        self, features: Features, labels: np.ndarray, fit: np.ndarray, held: np.ndarray, seed: int
+        self,
+        features: Features,
+        labels: np.ndarray,
+        fit: np.ndarray,
+        held: np.ndarray,
+        seed: int,
+        weights: np.ndarray | None = None,
     ) -> np.ndarray:
         """Fit on the rows `fit`, which may lack classes, and score the rows `held`."""
         logits = np.full((len(held), labels.max() + 1), UNKNOWN_CLASS, np.float32)
@@ -79,7 +88,8 @@ class Member:
         if len(present) == 1:
             logits[:, present] = 0
         else:
-            sample = Sample(self._readable(features), fit, own_labels, len(present), seed)
+            own = None if weights is None else weights[fit] / weights[fit].mean()
+            sample = Sample(self._readable(features), fit, own_labels, len(present), seed, own)
             score = self.load(self._learner.fit(sample))
             for start in range(0, len(held), _ROWS_AT_ONCE):
                 part = slice(start, start + _ROWS_AT_ONCE)

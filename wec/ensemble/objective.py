@@ -13,15 +13,18 @@ _CHUNK = 256
 class Loss:
     """One minus the metric. For accuracy, that is equation 4."""
 
-    def __init__(self, votes: np.ndarray, labels: np.ndarray, metric: Metric) -> None:
+    def __init__(
+        self, votes: np.ndarray, labels: np.ndarray, metric: Metric, worth: np.ndarray | None = None
+    ) -> None:
         self.votes = np.ascontiguousarray(votes)  # classes x members x rows
         self.labels = labels
         self.metric = metric
+        self.worth = worth  # the rows' own weights
 
     def __call__(self, weights: np.ndarray) -> np.ndarray:
         classes = len(self.votes)
         predicted = decide(self.votes, weights.astype(np.float32), np.zeros(classes, np.float32))
-        return 1 - Counts.of(self.labels, predicted, classes).score(self.metric)
+        return 1 - Counts.of(self.labels, predicted, classes, self.worth).score(self.metric)
 
 
 class CautiousLoss:
@@ -37,20 +40,24 @@ class CautiousLoss:
         metric: Metric,
         bias: np.ndarray,
         start_logits: np.ndarray,  # classes x rows
+        worth: np.ndarray | None = None,
     ) -> None:
         classes = len(votes)
         start = start_logits.argmax(axis=0)
         close = (start_logits > start_logits.max(axis=0) - _SURE).sum(axis=0) > 1
-        self.settled = Counts.of(labels[~close], start[~close], classes)
+        each = np.ones(len(labels)) if worth is None else worth
+        self.settled = Counts.of(labels[~close], start[~close], classes, each[~close])
+        self.worth = None if worth is None else worth[close]
         self.votes = np.ascontiguousarray(votes[:, :, close])
         self.labels, self.start = labels[close], start[close]
         self.metric, self.bias = metric, bias
-        rivals = len(labels) if metric == "accuracy" else classes * np.bincount(labels)[self.labels]
-        self.squared_worth = np.ones(len(self.labels)) / rivals**2
+        sizes = np.bincount(labels, worth)
+        rivals = sizes.sum() if metric == "accuracy" else classes * sizes[self.labels]
+        self.squared_worth = each[close] ** 2 / rivals**2
 
     def __call__(self, weights: np.ndarray) -> np.ndarray:
         predicted = decide(self.votes, weights.astype(np.float32), self.bias)
-        counts = Counts.of(self.labels, predicted, len(self.votes)) + self.settled
+        counts = Counts.of(self.labels, predicted, len(self.votes), self.worth) + self.settled
         error = np.sqrt((predicted != self.start) @ self.squared_worth)
         return 1 - counts.score(self.metric) + _STANDARD_ERRORS * error
 

@@ -36,20 +36,23 @@ def search(
     searched, labels = np.unique(support.labels[rows], return_inverse=True)
     if len(searched) < 2:
         return Combiner(settings.pooling, member_sharpness, weights, bias, 1.0), []
+    worth = None  # of each row
+    if support.weights is not None:
+        worth = support.weights[rows] / support.weights[rows].mean()
     logits = np.empty((len(searched), members, len(rows)), np.float32)
     for member in range(members):
         logits[:, member] = support.logits[rows, member].T[searched]
         if settings.pooling == "log" or support.margins[member]:
             expected = float(member_sharpness[member])
-            member_sharpness[member] = fit_sharpness(logits[:, member], labels, expected)
+            member_sharpness[member] = fit_sharpness(logits[:, member], labels, expected, worth)
     logs = log_supports(logits, member_sharpness)
 
     find = _from_smooth_start if settings.pooling == "log" else _from_random_start
-    found, bias[searched], history = find(logs, labels, settings, random)
+    found, bias[searched], history = find(logs, labels, worth, settings, random)
     weights[:] = found.mean(axis=1, keepdims=True)
     weights[:, searched] = found
     pooled = pool(logs, weights[:, searched], bias[searched], settings.pooling)
-    sharpness = fit_sharpness(pooled, labels, 1.0)
+    sharpness = fit_sharpness(pooled, labels, 1.0, worth)
     return Combiner(settings.pooling, member_sharpness, weights, bias, sharpness), history
 
 
@@ -59,26 +62,34 @@ def _sample(rows: np.ndarray, classes: int, random: np.random.Generator) -> np.n
 
 
 def _from_random_start(
-    logs: np.ndarray, labels: np.ndarray, settings: Search, random: np.random.Generator
+    logs: np.ndarray,
+    labels: np.ndarray,
+    worth: np.ndarray | None,
+    settings: Search,
+    random: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray, list[float]]:
     classes, members, _ = logs.shape
-    loss = Loss(votes(logs, "linear"), labels, settings.metric)
+    loss = Loss(votes(logs, "linear"), labels, settings.metric, worth)
     low, high = np.zeros((members, classes)), np.ones((members, classes))
     weights, history = minimise(loss, low, high, settings.swarm, random)
     return weights, np.zeros(classes), history
 
 
 def _from_smooth_start(
-    logs: np.ndarray, labels: np.ndarray, settings: Search, random: np.random.Generator
+    logs: np.ndarray,
+    labels: np.ndarray,
+    worth: np.ndarray | None,
+    settings: Search,
+    random: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray, list[float]]:
-    start, bias = smooth_start(logs, labels, settings.drop_below)
-    log_sizes = np.log(np.bincount(labels))
+    start, bias = smooth_start(logs, labels, settings.drop_below, worth)
+    log_sizes = np.log(np.bincount(labels, worth))
     bias = bias - _EVENING[settings.metric] * (log_sizes - log_sizes.mean())
     start_logits = pool(logs, start.astype(np.float32), bias.astype(np.float32), "log")
     # Scaling weights and bias alike changes no decision, and brings the weights into [0, 1].
     scale = max(1.0, start.max())
     start, bias = start / scale, (bias / scale).astype(np.float32)
-    loss = CautiousLoss(logs, labels, settings.metric, bias, start_logits)
+    loss = CautiousLoss(logs, labels, settings.metric, bias, start_logits, worth)
     low, high = start * (1 - _RADIUS), np.minimum(start * (1 + _RADIUS), 1)
     weights, history = minimise(loss, low, high, settings.swarm, random, start)
     return weights, bias, history

@@ -12,24 +12,30 @@ _TOWARDS_NO_BIAS = 5.0
 
 
 def smooth_start(
-    logs: np.ndarray, labels: np.ndarray, drop_below: float
+    logs: np.ndarray, labels: np.ndarray, drop_below: float, worth: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """From log supports, classes x members x rows, to weights (members x classes) and bias."""
     classes, members, _ = logs.shape
-    shared, _, bias = _fit(logs, labels, np.full(members, 1 / members), np.zeros(classes), 0)
+    worth = (np.ones(len(labels)) if worth is None else worth).astype(np.float32)
+    shared, _, bias = _fit(logs, labels, worth, np.full(members, 1 / members), np.zeros(classes), 0)
     if not shared.any():  # no member beats chance, so none deserves more trust
         return np.full((members, classes), 1 / members), np.zeros(classes)
     # A useless member is calibrated to even supports, and then any weight leaves it no influence.
     influence = shared * np.ptp(logs, axis=0).mean(axis=1)
     kept = influence >= min(drop_below * influence.sum(), influence.max())
-    shared, offsets, bias = _fit(logs[:, kept], labels, shared[kept], bias, classes)
+    shared, offsets, bias = _fit(logs[:, kept], labels, worth, shared[kept], bias, classes)
     weights = np.zeros((members, classes))
     weights[kept] = np.maximum(shared[:, None] + offsets, 0)
     return weights, bias
 
 
 def _fit(
-    logs: np.ndarray, labels: np.ndarray, shared: np.ndarray, bias: np.ndarray, offsets_each: int
+    logs: np.ndarray,
+    labels: np.ndarray,
+    worth: np.ndarray,
+    shared: np.ndarray,
+    bias: np.ndarray,
+    offsets_each: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Fit a weight a member and a bias a class, plus an offset for each pair if asked."""
     classes, members, rows = logs.shape
@@ -49,6 +55,7 @@ def _fit(
         log_shares = log_softmax(logits)
         errors = np.exp(log_shares)
         errors[truth] -= 1
+        errors *= worth
         slopes = (logs @ errors[:, :, None])[:, :, 0].T.astype(float)  # members x classes
         uneven = shared - 1 / members
         penalty = (
@@ -61,7 +68,7 @@ def _fit(
             stretch * (errors.sum(axis=1) + _TOWARDS_NO_BIAS * bias),
             stretch * (slopes + _TOWARDS_ONE_WEIGHT_A_MEMBER * offsets)[:, :offsets_each].ravel(),
         ]
-        value = penalty / 2 - log_shares[truth].sum(dtype=float)
+        value = penalty / 2 - (worth * log_shares[truth]).sum(dtype=float)
         return value / rows, np.concatenate(gradient) / rows
 
     start = np.concatenate([shared, bias / stretch, np.zeros(members * offsets_each)])

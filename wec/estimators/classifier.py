@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import UTC, date, datetime
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
 from wec.data.corpus import Corpus
-from wec.data.in_memory import as_groups, as_labels, as_texts, as_times
+from wec.data.in_memory import as_groups, as_labels, as_texts, as_times, as_weights
 from wec.ensemble.members import Member
 from wec.errors import InputError
 from wec.model.file import read_model, write_model
@@ -31,7 +32,7 @@ from wec.training.pipeline import pipeline
 from wec.training.runner import Given
 from wec.training.threads import ThreadRunner
 from wec.trust.explanation import Explanation, explain
-from wec.versions.references import resolve
+from wec.versions.references import made_on, resolve
 lazy from wec.report.page import write_report
 
 
@@ -55,6 +56,7 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         time_limit: str | float | None = None,
         keep_boilerplate: bool | None = None,
         options: Mapping[str, Mapping[str, Any]] | None = None,
+        class_weight: str | Mapping[Any, float] | None = None,
         min_precision: float | None = None,
         min_class_precision: float | Mapping[Any, float] | None = None,
         min_recall: Mapping[Any, float] | None = None,
@@ -72,6 +74,7 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         self.time_limit = time_limit
         self.keep_boilerplate = keep_boilerplate
         self.options = options
+        self.class_weight = class_weight
         self.min_precision = min_precision
         self.min_class_precision = min_class_precision
         self.min_recall = min_recall
@@ -84,6 +87,7 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         y: ArrayLike,
         groups: ArrayLike | None = None,
         times: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         settings = Settings.of({name: getattr(self, name) for name in Settings.model_fields})
         texts = as_texts(X)
@@ -94,18 +98,30 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
             None if groups is None else as_groups(groups, len(texts)),
             None if times is None else as_times(times, len(texts)),
             are_counts=issparse(X),
-        ).in_fixed_order()
+            numbers=list(range(len(texts))),
+            weights=None if sample_weight is None else as_weights(sample_weight, len(texts)),
+        )
+        if corpus.weights:
+            corpus = corpus.take(np.flatnonzero(corpus.weights).tolist())
+        corpus = corpus.in_fixed_order()
         for name in settings.members:
             Member.named(name).check_savable()
         runner = ThreadRunner(self._threads)
         # With one thread for each step's arithmetic, results do not depend on the number of cores.
         with threadpool_limits(1):
-            model = runner.result(pipeline(runner, Given(corpus), settings).model)
+            training = pipeline(runner, Given(corpus), settings)
+            runner.run(training.model, training.validation)
+        model, validation = runner.result(training.model), runner.result(training.validation)
         if unmet := unmet_promise(
             model
         ):  # not an error, as `set_params` mends it without a new fit
             warnings.warn(unmet, stacklevel=2)
-        return self._adopt(replace(model, label_dtype=label_dtype))
+        self._adopt(replace(model, label_dtype=label_dtype), "", datetime.now(UTC).date())
+        # NaN for a row that was never held out: one of weight 0, or with `times` an older one.
+        self.oof_probabilities_ = np.full((len(texts), len(self.classes_)), np.nan, np.float32)
+        rows = np.array(corpus.numbers)[validation.rows]
+        self.oof_probabilities_[rows] = validation.probabilities[:, self._class_order]
+        return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self, "model_")
@@ -143,7 +159,7 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write the HTML report."""
-        write_report(self._model_with_rule, os.fspath(path))
+        write_report(self._model_with_rule, os.fspath(path), name=self._name, day=self._day)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         model = self._model_with_rule
@@ -151,7 +167,8 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(unmet)
         write_model(model, os.fspath(path))
 
-    def _adopt(self, model: Model) -> Self:
+    def _adopt(self, model: Model, name: str, day: date | None) -> Self:
+        self._name, self._day = name, day
         classes = np.array(model.classes, model.label_dtype)
         self._class_order = np.argsort(classes)  # scikit-learn expects sorted classes
         self.model_ = model
@@ -191,5 +208,9 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
 
 def load(path: str | os.PathLike[str], store: str | None = None) -> WECClassifier:
     """Open a model file, or NAME or NAME@VERSION in the store."""
-    model = read_model(resolve(os.fspath(path), store))
-    return WECClassifier(**model.training["settings"])._adopt(model)
+    reference = os.fspath(path)
+    uri = resolve(reference, store)
+    model = read_model(uri)
+    return WECClassifier(**model.training["settings"])._adopt(
+        model, *made_on(reference, uri, store)
+    )

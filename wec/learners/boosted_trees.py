@@ -26,7 +26,7 @@ class BoostedTrees:
             else {"objective": "multi:softprob", "num_class": sample.n_classes}
         )
         shape = {"max_depth": self.depth, "eta": self.learning_rate, "max_bin": self.bins}
-        data = xgboost.DMatrix(sample.matrix(), sample.labels, nthread=1)
+        data = xgboost.DMatrix(sample.matrix(), sample.labels, weight=sample.weights, nthread=1)
         booster = xgboost.train(
             {**objective, **shape, "seed": sample.seed, "nthread": 1}, data, self.rounds
         )

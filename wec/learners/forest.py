@@ -23,7 +23,8 @@ class Forest:
 
     def fit(self, sample: Sample) -> Arrays:
         forest = RandomForestClassifier(self.trees, random_state=sample.seed)
-        return forest_arrays(forest.fit(sample.matrix(), sample.labels).estimators_)
+        forest.fit(sample.matrix(), sample.labels, sample_weight=sample.weights)
+        return forest_arrays(forest.estimators_)
 
     def load(self, arrays: Arrays) -> Scorer:
         roots, nodes, thresholds = arrays["roots"], arrays["nodes"], arrays["thresholds"]
@@ -50,7 +51,9 @@ class Tree(Forest):
         tree = DecisionTreeClassifier(
             criterion="entropy", min_samples_leaf=2, random_state=sample.seed
         )
-        return forest_arrays([tree.fit(sample.matrix(), sample.labels)])
+        return forest_arrays(
+            [tree.fit(sample.matrix(), sample.labels, sample_weight=sample.weights)]
+        )
 
 
 def forest_arrays(estimators: Sequence[DecisionTreeClassifier]) -> Arrays:

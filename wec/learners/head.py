@@ -20,6 +20,7 @@ class Head(BaseModel, Linear):
 
     def fit(self, sample: Sample) -> Arrays:
         vectors, rows = sample.matrix(), np.arange(len(sample.labels))
+        worth = sample.weights_or_ones.astype(np.float32)
         centre = vectors.mean(axis=0)
         vectors -= centre
         # On whitened axes the solver needs a tenth of the steps. The optimum stays the same.
@@ -38,9 +39,10 @@ class Head(BaseModel, Linear):
             logits -= logits.max(axis=1, keepdims=True)
             shares = np.exp(np.maximum(logits, -30))
             totals = shares.sum(axis=1)
-            value = (np.log(totals) - logits[rows, sample.labels]).mean(dtype=float)
+            value = (worth * (np.log(totals) - logits[rows, sample.labels])).mean(dtype=float)
             shares /= totals[:, None]
             shares[rows, sample.labels] -= 1
+            shares *= worth[:, None]
             slope = inputs.T @ shares / len(rows) + penalties * weights
             return value + (penalties * weights**2).sum() / 2, slope.ravel()
 

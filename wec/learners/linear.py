@@ -61,10 +61,11 @@ def sparsify(dense: np.ndarray, least: float) -> csr_array:
 def class_sums(
     sample: Sample, *, presence: bool = False, out: np.ndarray | None = None
 ) -> np.ndarray:
-    """Features x classes: the sum of each feature, or the number of texts that have it."""
+    """Features x classes: the weighted sum of each feature, or the weight of the texts with it."""
     matrix = sample.features
     sums = np.zeros((matrix.shape[1], sample.n_classes), np.float32) if out is None else out
-    _add_rows(*parts(matrix), sample.rows, sample.labels, presence, sums)
+    weights = sample.weights_or_ones.astype(np.float32)
+    _add_rows(*parts(matrix), sample.rows, sample.labels, weights, presence, sums)
     return sums
 
 
@@ -121,10 +122,12 @@ def _add_rows(
     starts: np.ndarray,
     rows: np.ndarray,
     labels: np.ndarray,
+    weights: np.ndarray,
     presence: bool,
     sums: np.ndarray,
 ) -> None:
     for place, row in enumerate(rows):
-        label = uint32(labels[place])
+        label, weight = uint32(labels[place]), weights[place]
         for entry in range(uint64(starts[row]), uint64(starts[row + 1])):
-            sums[uint32(columns[entry]), label] += np.float32(1) if presence else values[entry]
+            amount = weight if presence else weight * values[entry]
+            sums[uint32(columns[entry]), label] += amount

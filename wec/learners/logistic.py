@@ -22,5 +22,5 @@ class Logistic(Linear):
             "ignore", "lbfgs failed", ConvergenceWarning, r"sklearn\.linear_model\._logistic"
         )
         model = LogisticRegression(alpha=1 / self.cost, max_iter=self.max_iterations)
-        model.fit(sample.matrix(), sample.labels)
+        model.fit(sample.matrix(), sample.labels, sample_weight=sample.weights)
         return linear_arrays(model.coef_.T, model.intercept_)

@@ -16,7 +16,8 @@ class NaiveBayes(Linear):
     class_prior: bool = True
 
     def fit(self, sample: Sample) -> Arrays:
-        prior = np.log(np.bincount(sample.labels) / len(sample.labels)) * self.class_prior
+        sizes = np.bincount(sample.labels, sample.weights)
+        prior = np.log(sizes / sizes.sum()) * self.class_prior
         if sample.n_classes >= MANY_CLASSES:
             return self._sparse_arrays(sample, prior)
         weights = class_sums(sample)
@@ -39,7 +40,7 @@ class NaiveBayes(Linear):
         """The same model: each class's weight of a feature that it lacks, and the differences."""
         places = sample.labels.astype(np.int32), sample.rows.astype(np.int32)
         shape = sample.n_classes, sample.features.shape[0]
-        by_class = csr_array((np.ones(len(sample.rows), np.float32), places), shape)
+        by_class = csr_array((sample.weights_or_ones.astype(np.float32), places), shape)
         sums = (by_class @ sample.features).T.tocsr()
         seen = max(1, int(np.count_nonzero(np.diff(sums.indptr))))
         totals = np.bincount(sums.indices, sums.data, len(prior)) + seen * self.smoothing

@@ -20,7 +20,7 @@ class NBSVM(SVM):
         as_one = replace(sample, labels=np.zeros_like(sample.labels), n_classes=1)
         totals = class_sums(as_one, presence=True)[:, 0]  # the texts that have each feature
         logs = np.log(np.arange(len(sample.rows) + 1) + self.smoothing).astype(np.float32)
-        lengths = np.diff(sample.features.indptr)[sample.rows]
+        lengths = np.diff(sample.features.indptr)[sample.rows] * sample.weights_or_ones
         sizes = np.bincount(sample.labels, lengths, sample.n_classes)
         padding = max(len(totals), 1) * self.smoothing
         offsets = np.log((sizes.sum() - sizes + padding) / (sizes + padding)).astype(np.float32)
@@ -28,9 +28,15 @@ class NBSVM(SVM):
         # Scaling by the root of the ratio scores better out of fold than by the ratio itself.
         def scaling(block: range, scales: np.ndarray) -> None:
             inside = (block.start <= sample.labels) & (sample.labels < block.stop)
-            own = replace(sample, rows=sample.rows[inside], labels=sample.labels[inside] - block[0])
-            class_sums(own, presence=True, out=scales)
-            _to_ratio_sizes(scales, totals, offsets[block.start : block.stop], logs)
+            own = sample.take(inside)
+            class_sums(replace(own, labels=own.labels - block[0]), presence=True, out=scales)
+            shifts = offsets[block.start : block.stop]
+            if sample.weights is None:
+                _to_ratio_sizes(scales, totals, shifts, logs)
+            else:  # the counts are not whole numbers, so the table of logarithms is of no use
+                counts = scales[:, : len(block)]
+                others = np.maximum(totals[:, None] - counts, 0) + self.smoothing
+                counts[:] = abs(np.log((counts + self.smoothing) / others) + shifts)
 
         return self.solve(sample, scaling)
 

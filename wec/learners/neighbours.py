@@ -24,7 +24,8 @@ class Neighbours(BaseModel):
 
     def fit(self, sample: Sample) -> Arrays:
         count = np.array([min(self.neighbours, len(sample.labels))])
-        return matrix_arrays(sample.matrix()) | {"labels": sample.labels, "neighbours": count}
+        arrays = matrix_arrays(sample.matrix()) | {"labels": sample.labels, "neighbours": count}
+        return arrays if sample.weights is None else arrays | {"votes": sample.weights}
 
     def load(self, arrays: Arrays) -> Scorer:
         known, labels, count = matrix_of(arrays), arrays["labels"], int(arrays["neighbours"][0])
@@ -32,6 +33,7 @@ class Neighbours(BaseModel):
         half_squares = known.multiply(known).sum(axis=1) / 2
         # An empty row is nearer to most unit rows than any other is, and says nothing.
         half_squares[half_squares == 0] = np.inf
+        votes = arrays.get("votes", np.ones(len(labels)))
         by_feature = known.T.tocsr()
 
         def vote_shares(features: csr_array) -> np.ndarray:
@@ -41,8 +43,8 @@ class Neighbours(BaseModel):
                 places = np.arange(len(distances))
                 for _ in range(count):
                     nearest = distances.argmin(axis=1)
-                    shares[rows][places, labels[nearest]] += 1 / count
+                    shares[rows][places, labels[nearest]] += votes[nearest] / count
                     distances[places, nearest] = np.inf
-            return shares
+            return shares / shares.sum(axis=1, keepdims=True) if "votes" in arrays else shares
 
         return vote_shares

@@ -1,7 +1,7 @@
 """What a learner must do."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 import numpy as np
@@ -22,6 +22,15 @@ class Sample:
     labels: np.ndarray  # one for each of `rows`; every value from 0 to n_classes - 1 occurs
     n_classes: int  # at least 2
     seed: int
+    weights: np.ndarray | None = None  # one for each of `rows`, with a mean of 1; None if all alike
+
+    @property
+    def weights_or_ones(self) -> np.ndarray:
+        return np.ones(len(self.rows)) if self.weights is None else self.weights
+
+    def take(self, places: np.ndarray) -> Sample:
+        weights = None if self.weights is None else self.weights[places]
+        return replace(self, rows=self.rows[places], labels=self.labels[places], weights=weights)
 
     def matrix(self) -> Features:
         """A copy of the sample's own rows."""

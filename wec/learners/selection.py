@@ -17,7 +17,7 @@ def information_gain(sample: Sample) -> np.ndarray:
 
     scikit-learn's `mutual_info_classif` gives the same, but takes a Python call for each feature.
     """
-    having = class_sums(sample, presence=True)
+    having = class_sums(replace(sample, weights=None), presence=True)
     sizes, rows = np.bincount(sample.labels).astype(float), len(sample.labels)
     total = having.sum(axis=1, dtype=float)
     joint = np.full(len(having), xlogy(sizes, sizes).sum())

@@ -50,7 +50,7 @@ class SVM(Linear):
         self, sample: Sample, scaling: Scaling | None = None, row_weights: np.ndarray | None = None
     ) -> Arrays:
         """Fit as if each class scaled the features, and each row stood as often as its weight."""
-        costs = self.cost * (np.ones(len(sample.rows)) if row_weights is None else row_weights)
+        costs = self.cost * (sample.weights_or_ones if row_weights is None else row_weights)
         ridges = (0.5 / costs).astype(np.float32)
         classes, is_many = range(sample.n_classes), sample.n_classes >= MANY_CLASSES
         classes = classes[1:] if len(classes) == 2 else classes

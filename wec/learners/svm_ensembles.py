@@ -59,13 +59,11 @@ class BaggingRS(_Voting):
         drawn = np.flatnonzero(draws)
         is_seen = random.permutation(columns) < max(1, round(self.subspace * columns))
         own = replace(
-            sample,
-            rows=sample.rows[drawn],
-            labels=sample.labels[drawn],
+            sample.take(drawn),
             seed=int(random.integers(2**32)),
+            weights=(draws * sample.weights_or_ones)[drawn],
         )
-        svm = SVM(cost=self.cost)
-        return svm.solve(own, lambda _, scales: np.copyto(scales, is_seen[:, None]), draws[drawn])
+        return SVM(cost=self.cost).solve(own, lambda _, scales: np.copyto(scales, is_seen[:, None]))
 
 
 class Boosting(_Voting):
@@ -73,7 +71,7 @@ class Boosting(_Voting):
 
     def fit(self, sample: Sample) -> Arrays:
         svm, matrix = SVM(cost=self.cost), sample.matrix()
-        row_weights = np.ones(len(sample.rows))
+        row_weights = sample.weights_or_ones.copy()
         voters: list[Arrays] = []
         weights: list[float] = []
         for _ in range(self.voters):

@@ -1,6 +1,5 @@
 """What to try next, and what is amiss in the data."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -57,7 +56,7 @@ def _advice(facts: Facts) -> Iterator[Advice]:
         if cutoff and precision >= accuracy + 0.015:
             yield Advice(
                 f"Leave the unsure rows to a person: about {cutoff.coverage:.0%} of rows can be "
-                f"labelled at a precision of {precision:.0%}.",
+                f"labelled at a precision of {100 * precision:g}%.",
                 f"wec predict MODEL DATA --min-precision {precision}",
             )
             break
@@ -75,17 +74,15 @@ def _advice(facts: Facts) -> Iterator[Advice]:
 
 
 def _on_errors(facts: Facts) -> Iterator[Advice]:
-    pairs: Counter[tuple[int, int]] = Counter()
-    for label, predicted, rows in facts.scores["confusion"]:
-        pairs[min(label, predicted), max(label, predicted)] += rows
-    if len(facts.names) > 2:
-        for pair, rows in pairs.most_common(1):
-            if rows >= max(5, 0.1 * min(facts.errors, facts.sizes[list(pair)].sum())):
-                yield Advice(
-                    f"{_names(facts, np.array(pair), ' and ')} are confused most, in {rows:,} of "
-                    f"the {facts.errors:,} errors. Sharpen the line between them, or merge them.",
-                    "wec train DATA --label-map FILE",
-                )
+    if len(facts.names) > 2 and (found := facts.confusions):
+        top = found[0]
+        size = sum(facts.scores["classes"][name]["rows"] for name in (top.label, top.predicted))
+        if (rows := top.rows + top.reverse) >= max(5, 0.1 * min(facts.errors, size)):
+            yield Advice(
+                f"“{top.label}” and “{top.predicted}” are confused most, in {rows:,} of the "
+                f"{facts.errors:,} errors. Sharpen the line between them, or merge them.",
+                "wec train DATA --label-map FILE",
+            )
     if facts.errors:
         yield Advice(
             f"The model disagrees with {counted(facts.errors, 'label')}. Check the surest of "
@@ -114,6 +111,6 @@ def warnings(facts: Facts) -> list[str]:
     return found
 
 
-def _names(facts: Facts, classes: np.ndarray, separator: str = ", ") -> str:
+def _names(facts: Facts, classes: np.ndarray) -> str:
     more = f" and {len(classes) - 8:,} more" if len(classes) > 8 else ""
-    return separator.join(f"“{facts.names[number]}”" for number in classes[:8]) + more
+    return ", ".join(f"“{facts.names[number]}”" for number in classes[:8]) + more

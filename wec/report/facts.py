@@ -1,15 +1,20 @@
 """The figures of a report, worked out from what the model file holds."""
 
 import math
+from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from wec.errors import InputError
 from wec.evaluation.scores import shown_splits
 from wec.model.model import Model
-from wec.prediction.abstention import Coverage
+from wec.prediction.abstention import Coverage, Cutoff
+from wec.prediction.promises import find_rule, saved_options, unmet_promise
+from wec.settings.by_class import OTHERS
+from wec.settings.rule import RuleOptions
 
-PRECISIONS = (0.9, 0.95, 0.98, 0.99)
+PRECISIONS = (0.7, 0.8, 0.9, 0.95, 0.98, 0.99)
 MAX_DRAWN_CLASSES = 100
 
 
@@ -28,6 +33,14 @@ class Contender(NamedTuple):
     test: dict[str, Any] | None
 
 
+class Confusion(NamedTuple):
+    label: str
+    predicted: str
+    rows: int
+    share: float  # of the label's rows
+    reverse: int  # the rows that are confused the other way round
+
+
 class Facts:
     def __init__(self, model: Model, test: dict[str, Any] | None) -> None:
         self.model, self.all_test = model, test
@@ -44,10 +57,44 @@ class Facts:
         self.right = np.array(scores["coverage"]["right"][-1])
         self.errors = int(self.sizes.sum() - self.right.sum())
         self.baseline = float(self.sizes.max() / self.sizes.sum())
-        self.cutoffs = {precision: self.coverage.cutoff(precision) for precision in PRECISIONS}
+        # A precision that every row has by a wide margin tells the reader nothing.
+        asked = [own for own in PRECISIONS if own > scores["accuracy"] - 0.02]
+        self.best_precision = self.coverage.best_precision()
+        asked = sorted({*asked, self.best_precision} - {0})
+        self.cutoffs = {precision: self.coverage.cutoff(precision) for precision in asked}
         # With too many classes to draw, those with the most errors, in their usual order.
         worst = np.argsort(self.right - self.sizes, kind="stable")
         self.drawn = sorted(worst[:MAX_DRAWN_CLASSES].tolist())
+
+    def for_each_class(self, precision: float) -> Cutoff | None:
+        try:
+            return find_rule(self.model, RuleOptions.of({"min_class_precision": precision})).cutoff
+        except InputError:
+            return None
+
+    @property
+    def saved_rule(self) -> tuple[list[str], list[str]]:
+        """Its flags, and what to expect of it."""
+        options = saved_options(self.model)
+        flags = [
+            f"--{option.replace('_', '-')} {'' if name == OTHERS else f'{name}='}{share:g}"
+            for option, value in options.rule_options.items()
+            for name, share in (value if isinstance(value, dict) else {OTHERS: value}).items()
+        ]
+        if unmet := unmet_promise(self.model):
+            return flags, [unmet]
+        return flags, find_rule(self.model, options).describe(self.names)
+
+    @property
+    def confusions(self) -> list[Confusion]:
+        """The commonest first. Each pair of classes comes once, in its commoner direction."""
+        cells = Counter({(label, given): rows for label, given, rows in self.scores["confusion"]})
+        pairs: dict[frozenset[int], Confusion] = {}
+        for (label, given), rows in cells.most_common():
+            names, share = (self.names[label], self.names[given]), rows / self.sizes[label]
+            found = Confusion(*names, rows, share, cells[given, label])
+            pairs.setdefault(frozenset((label, given)), found)
+        return sorted(pairs.values(), key=lambda own: -own.rows - own.reverse)
 
     @property
     def calibration_error(self) -> float:

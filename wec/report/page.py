@@ -1,11 +1,12 @@
 """A model's report: one HTML page that needs nothing else and runs no script."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from wec.data.values import encodable
+from wec.data.values import counted, encodable
 from wec.evaluation.notes import overlap_notes
 from wec.model.model import Model
 from wec.model.release import __version__
@@ -26,11 +27,18 @@ _PAGES.filters |= {"percent": "{:.1%}".format, "thousands": "{:,}".format}
 
 
 def write_report(
-    model: Model, uri: str, test: dict[str, Any] | None = None, examples: Sequence[Mistake] = ()
+    model: Model,
+    uri: str,
+    test: dict[str, Any] | None = None,
+    examples: Sequence[Mistake] = (),
+    name: str = "",
+    day: date | None = None,
 ) -> None:
     """`test` is what `evaluate` gave. No text is quoted but the `examples`."""
     facts = Facts(model, test)
     page = _PAGES.get_template("report.html").render(
+        name=name or "Unnamed model",
+        day=day,
         facts=facts,
         scores=facts.scores,
         test=facts.test,
@@ -39,6 +47,7 @@ def write_report(
         advice=advice(facts),
         warnings=warnings(facts),
         interval=interval,
+        counted=counted,
         charts=charts,
         version=__version__,
     )

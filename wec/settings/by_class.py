@@ -8,17 +8,23 @@ from wec.errors import InputError
 OTHERS = "*"  # stands for every class that is not named
 
 
-def by_class(value: object) -> dict[str, object] | None:
+def by_class(value: object) -> dict[str, float] | None:
     """From a mapping, or from entries such as `billing=0.9`. A bare number is for every class."""
     if value is None or isinstance(value, Mapping):
-        return {str(name): own for name, own in (value or {}).items()} or None
-    entries = value if isinstance(value, list | tuple) else [value]
-    parts = [as_text(entry).rpartition("=") for entry in entries]
-    try:
-        return {name.strip() or OTHERS: float(number) for name, _, number in parts} or None
-    except ValueError:
-        given = listed(map(as_text, entries))
-        raise InputError(f"Cannot read {given}. Write CLASS=NUMBER, such as billing=0.9.") from None
+        pairs = [(str(name), as_text(number)) for name, number in (value or {}).items()]
+    else:
+        entries = value if isinstance(value, list | tuple) else [value]
+        parts = [as_text(entry).rpartition("=") for entry in entries]
+        pairs = [(name.strip() or OTHERS, number) for name, _, number in parts]
+    found = {}
+    for name, number in pairs:
+        try:
+            found[name] = float(number)
+        except ValueError:
+            raise InputError(
+                f"{quoted(number)} is not a number. Give a class and a number, such as billing=0.9."
+            ) from None
+    return found or None
 
 
 def numbered(values: Mapping[str, float] | None, names: Sequence[str]) -> dict[int, float]:

@@ -1,16 +1,19 @@
 """The settings of the method. Flags, run files, flow parameters and the estimator feed them."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from wec.ensemble.members import Member
 from wec.ensemble.options import Search
 from wec.errors import InputError
+from wec.settings.by_class import OTHERS, by_class, numbered
 from wec.settings.presets import PRESETS
 from wec.settings.rule import RuleOptions
+from wec.target.target import Target
 
 DEFAULT_PRESET = "fast"
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
@@ -36,6 +39,11 @@ class Settings(RuleOptions, Search):
     )
     time_limit: float | str | None = Field(
         None, description="Members that would not finish in this time, such as 10m, are skipped."
+    )
+    class_weight: Literal["balanced"] | dict[str, float] | None = Field(
+        None,
+        description="How much each class's rows count, such as security: 5. "
+        "With balanced, all classes count alike.",
     )
     keep_boilerplate: bool = Field(
         False, description="Read disclaimers, greetings and signatures too, as the paper does."
@@ -77,12 +85,30 @@ class Settings(RuleOptions, Search):
                 return seconds
         raise InputError(f"Bad time limit {limit!r}. Write a time such as 90s, 10m or 1h30m.")
 
+    @field_validator("class_weight", mode="before")
+    @classmethod
+    def _positive_weights(cls, given: object) -> object:
+        if isinstance(given, str | list | tuple) and "".join(map(str, given)) == "balanced":
+            return "balanced"
+        weights = by_class(given)
+        for name, weight in (weights or {}).items():
+            if not 0 < weight < math.inf:
+                raise InputError(f"The weight of {name!r} is {weight:g}. Give a number above 0.")
+        return weights
+
     @model_validator(mode="after")
     def _check_options(self) -> Self:
         for name, given in self.options.items():
             # Typed, so that "3" in a run file and 3 in Python are one setting.
             self.options[name] = _typed_options(name, given, self.members)
         return self
+
+    def class_weights(self, target: Target) -> list[float] | Literal["balanced"]:
+        if self.class_weight == "balanced":
+            return "balanced"
+        named = numbered(self.class_weight, target.class_names)
+        usual = (self.class_weight or {}).get(OTHERS, 1.0)
+        return [named.get(number, usual) for number in range(len(target.classes))]
 
     @property
     def search(self) -> Search:

@@ -7,6 +7,8 @@ import numpy as np
 
 Metric = Literal["accuracy", "macro_f1", "balanced_accuracy"]
 
+_TINY = 1e-12  # in place of a count of zero; weighted counts may lie below 1
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -17,14 +19,22 @@ class Counts:
     correct: np.ndarray
 
     @classmethod
-    def of(cls, labels: np.ndarray, predicted: np.ndarray, classes: int) -> Counts:
+    def of(
+        cls,
+        labels: np.ndarray,
+        predicted: np.ndarray,
+        classes: int,
+        weights: np.ndarray | None = None,
+    ) -> Counts:
         shape = (*predicted.shape[:-1], classes)
         size = int(np.prod(shape))
         cells = predicted + np.arange(0, size, classes).reshape(*shape[:-1], 1)
+        right = predicted == labels
+        each = None if weights is None else np.broadcast_to(weights, predicted.shape)
         return cls(
-            np.bincount(labels, minlength=classes),
-            np.bincount(cells.ravel(), minlength=size).reshape(shape),
-            np.bincount(cells[predicted == labels], minlength=size).reshape(shape),
+            np.bincount(labels, weights, classes),
+            np.bincount(cells.ravel(), None if each is None else each.ravel(), size).reshape(shape),
+            np.bincount(cells[right], None if each is None else each[right], size).reshape(shape),
         )
 
     def __add__(self, other: Counts) -> Counts:
@@ -44,15 +54,15 @@ class Counts:
 
     @property
     def precision(self) -> np.ndarray:
-        return self.correct / np.maximum(self.predicted, 1)
+        return self.correct / np.maximum(self.predicted, _TINY)
 
     @property
     def recall(self) -> np.ndarray:
-        return self.correct / np.maximum(self.actual, 1)
+        return self.correct / np.maximum(self.actual, _TINY)
 
     @property
     def f1(self) -> np.ndarray:
-        return 2 * self.correct / np.maximum(self.actual + self.predicted, 1)
+        return 2 * self.correct / np.maximum(self.actual + self.predicted, _TINY)
 
     def score(self, metric: Metric) -> np.ndarray:
         """Averages run over the same classes as scikit-learn's."""

@@ -1,7 +1,8 @@
 """The target: what a model learns to predict, which is one label for each row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -9,11 +10,14 @@ from wec.errors import InputError
 
 Label = str | int | float | bool
 
+_LEAST_WEIGHT = 1e-6  # of the mean; float32 sums would lose a smaller one
+
 
 @dataclass(frozen=True, eq=False)
 class Target:
     classes: list[Label]
     labels: np.ndarray  # for each row, the number of its class
+    weights: np.ndarray | None = None  # for each row, with a mean of 1; None if all count alike
 
     @classmethod
     def of(cls, values: Sequence[Label]) -> Target:
@@ -43,7 +47,21 @@ class Target:
     def take(self, rows: Sequence[int]) -> Target:
         """Only the classes that these rows have are kept."""
         present, labels = np.unique(self.labels[rows], return_inverse=True)
-        return Target([self.classes[number] for number in present.tolist()], labels)
+        weights = None if self.weights is None else self.weights[rows]
+        return Target([self.classes[number] for number in present.tolist()], labels, weights)
+
+    def weighted(
+        self, by_row: Sequence[float] | None, by_class: Sequence[float] | Literal["balanced"]
+    ) -> Target:
+        """Only the ratios of the weights matter. Balanced classes have equal totals."""
+        weights = np.ones(len(self.labels)) if by_row is None else np.divide(by_row, max(by_row))
+        if isinstance(by_class, str):
+            weights /= np.bincount(self.labels, weights)[self.labels]
+        else:
+            weights *= np.divide(by_class, max(by_class))[self.labels]
+        if weights.min() == weights.max():
+            return self
+        return replace(self, weights=np.maximum(weights / weights.mean(), _LEAST_WEIGHT))
 
     def check_trainable(self) -> None:
         if len(self.classes) < 2:

@@ -49,7 +49,8 @@ def pipeline(
     planned = with_fallback(planned, settings, notes)
     if runner.is_local:
         check_memory(len(corpus.texts), len(planned), len(corpus.target.classes))
-    texts, target = Given(corpus.texts, source), Given(corpus.target, source)
+    weighted = corpus.target.weighted(corpus.weights, settings.class_weights(corpus.target))
+    texts, target = Given(corpus.texts, source), Given(weighted, source)
 
     # Split the rows into folds that keep near-copies together. A costly member may use fewer.
     copies = Step(find_copies, "find near-copies", in_process=True, texts=texts, target=target)

@@ -45,12 +45,12 @@ def fit_fold(
     member: Member, features: Features, target: Target, folds: Folds, fold: int, seed: int
 ) -> np.ndarray:
     """Fit a member without one fold, and score that fold."""
-    return member.held_out_logits(features, target.labels, *folds.split(fold), seed)
+    return member.held_out_logits(features, target.labels, *folds.split(fold), seed, target.weights)
 
 
 def fit_all(member: Member, features: Features, target: Target, seed: int) -> Arrays:
     """Fit a member on all rows."""
-    return member.fit(features, target.labels, seed)
+    return member.fit(features, target.labels, seed, target.weights)
 
 
 def assemble(
@@ -63,7 +63,7 @@ def assemble(
     """Assemble the support matrix."""
     logits = [refold(*own, folds) for own in zip(held_out, own_folds, strict=True)]
     margins = [member.gives_margins for member in members]
-    return support_matrix(logits, margins, target.labels, folds)
+    return support_matrix(logits, margins, target.labels, folds, target.weights)
 
 
 def refold(held_out: Sequence[np.ndarray], own: Folds, common: Folds) -> Sequence[np.ndarray]:

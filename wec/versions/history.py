@@ -7,7 +7,7 @@ import json
 import re
 import secrets
 from dataclasses import asdict, dataclass, field, fields, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 from wec.errors import InputError, ModelFileError, WecError
@@ -32,6 +32,10 @@ class Version:
     test: dict[str, float] | None
     number: int = 0
     created: str = field(default_factory=_now)
+
+    @property
+    def day(self) -> date:
+        return datetime.fromisoformat(self.created).date()
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from wec.store.names import split_reference
 from wec.versions.references import resolve
 lazy from wec.data.output_checks import check_output
 lazy from wec.model.file import read_model, write_model
+lazy from wec.prediction.promises import unmet_promise
 lazy from wec.store.store import Store
 lazy from wec.versions.history import History, Promotion, Version, names
 
@@ -59,7 +60,7 @@ def promote(
     ],
     store: flags.Store = None,
 ) -> None:
-    """Make a version current, without any check. This also ends a rollback."""
+    """Make a version current, without comparing it. This also ends a rollback."""
     history, number = _history(model, store or context.obj)
     before = history.last_promotion()
     version = history.version(history.numbers()[-1] if number is None else number)
@@ -101,7 +102,9 @@ def _history(reference: str, store: str | None) -> tuple[History, int | None]:
 
 
 def _switch(history: History, version: Version, before: Promotion | None, rollback: bool) -> None:
-    read_model(history.store.uri(version.model))  # a damaged model must not become current
+    model = read_model(history.store.uri(version.model))  # a damaged one must not become current
+    if unmet := unmet_promise(model):
+        raise InputError(f"{history.name}@{version.number} was not promoted. {unmet}")
     if not history.promote(version, before, rollback):
         raise WecError(f"Another version of {history.name} was promoted just now. Look again.")
     print(f"{history.name}@{version.number} is current.")

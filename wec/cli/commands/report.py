@@ -13,7 +13,7 @@ lazy from wec.evaluation.scores import evaluate
 lazy from wec.model.file import read_model
 lazy from wec.report.mistakes import surest_mistakes
 lazy from wec.report.page import write_report
-lazy from wec.versions.references import resolve
+lazy from wec.versions.references import made_on, resolve
 
 
 def report(
@@ -43,5 +43,6 @@ def report(
 
     scores = evaluate(model, batches(notes)) if test else None
     mistakes = surest_mistakes(model, batches([]), examples) if examples else []
-    write_report(model, "/dev/stdout" if out == "-" else out, scores, mistakes)
+    name, day = made_on(model_path, uri, store)
+    write_report(model, "/dev/stdout" if out == "-" else out, scores, mistakes, name, day)
     print_notes(*notes, *(overlap_notes(scores) if scores else []), f"Report: {out}")

@@ -53,6 +53,7 @@ class ULMFiT(DeepPart):
                 PAD,
                 self.batch_size,
                 "float32",
+                sample.weights,
                 epochs=self.epochs,
                 floor=FLOOR,
                 betas=BETAS,
