@@ -279,6 +279,8 @@ def test_single_quotes(read, separator):
 
 def test_a_text_keeps_single_quotes_of_its_own(read):
     assert read([["text", "label"], *PAIRS, ["'Great'", "app"]]).texts[-1] == "'Great'"
+    tokens = "['so','late',',','again','today']"
+    assert read([["text", "label"], [tokens, "a"], [tokens, "b"]]).texts == [tokens, tokens]
 
 
 def test_a_first_word_is_a_label_only_where_evident_or_asked_for(read, predicted):

@@ -65,6 +65,7 @@ SEVERAL = [
     [["text", "a", "b"], *[["one", 1, 0], ["two", 1, 1], ["three", 0, 1]] * 2],
     f"label,text\n{SINGLES}a,b,four\n",
     f"label,text\n{SINGLES}a,b,c,well, four\n",
+    "label,text\na,b,one\nb,a,two\na,three\n",
 ]
 
 

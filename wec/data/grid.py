@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from statistics import mode
 from typing import Any
 
@@ -41,12 +42,12 @@ def grid_table(
     names = [tidy(cell) for cell in header.cells[: extent(header.cells)]] if header else []
     if has_row_names := _has_row_names(names, body, quotes_words):
         names.insert(0, "")
-    width = _width(body, max(len(names), 1))
+    width = _width(_without_second_labels(body, names), max(len(names), 1))
     columns = unique_names(names + [""] * (width - len(names)))
     usual_length = max(width, len(header.cells) if header else mode(len(r.cells) for r in body))
     filling = [record for record in body if extent(record.cells) <= width]
     sound = [record for record in filling if len(record.cells) <= usual_length] or filling
-    spills = _Spills(sound, columns, separator)
+    spills = _Spills(sound, body, columns, separator)
     notes = [] if notes is None else notes
     if header is None:
         notes.append(f"{name} has no header row, so its columns go by position.")
@@ -83,7 +84,7 @@ def _has_row_names(names: Sequence[str], body: Sequence[Record], quotes_words: b
     if not (names and names[0]) or max((extent(r.cells) for r in body), default=0) <= len(names):
         return False
     profiles = [profile_of(body, index) for index in range(len(names) + 1)]
-    if len(profiles[0].counts) < len(body) or profiles[0].is_prose:
+    if len(profiles[0].counts) < profiles[0].size or profiles[0].is_prose:
         return False
 
     def fit(shift: int) -> tuple[int, float]:
@@ -92,9 +93,9 @@ def _has_row_names(names: Sequence[str], body: Sequence[Record], quotes_words: b
         labels = sum(own.is_categorical for name, own in named if name in LABEL_NAMES)
         return labels, sum(own.words for name, own in named if name in TEXT_NAMES)
 
-    is_even = all(len(record.cells) == len(names) + 1 for record in body)
+    is_wider = sum(len(record.cells) > len(names) for record in body) > 0.9 * len(body)
     has_spilled = all(any(as_text(cell)[:1] == " " for cell in record.cells) for record in body)
-    return is_even and not has_spilled and (fit(1), quotes_words) > (fit(0), False)
+    return is_wider and not has_spilled and (fit(1), quotes_words) > (fit(0), False)
 
 
 def _repeats(names: Sequence[str], columns: Sequence[str]) -> dict[str, list[str]]:
@@ -142,10 +143,25 @@ def _width(body: Sequence[Record], named: int) -> int:
     return max([named, *(index + 1 for index, count in filled.items() if 2 * count > len(body))])
 
 
+def _without_second_labels(body: Sequence[Record], names: Sequence[str]) -> Sequence[Record]:
+    """Under `label,text`, a second label makes a row wider, and the table no wider."""
+    for index, (name, following) in enumerate(pairwise(map(caseless, names))):
+        if name in LABEL_NAMES and following in TEXT_NAMES:
+            labels = profile_of(body, index)
+            return [r for r in body if not any(c in labels for c in r.cells[index + 1 : index + 2])]
+    return body
+
+
 class _Spills:
     """Judges rows that have more cells than the table has columns, by the rows that do not."""
 
-    def __init__(self, sound: Sequence[Record], columns: Sequence[str], separator: str) -> None:
+    def __init__(
+        self,
+        sound: Sequence[Record],
+        body: Sequence[Record],
+        columns: Sequence[str],
+        separator: str,
+    ) -> None:
         profiles = [profile_of(sound, index) for index in range(len(columns))]
         self._text = max(
             reversed(range(len(columns))),
@@ -157,7 +173,7 @@ class _Spills:
         is_label = before >= 0 and (
             caseless(columns[before]) in LABEL_NAMES or (before == 0 and len(columns) == 2)
         )
-        self._labels = profiles[before] if is_label else Profile(())
+        self._labels = profile_of(body, before) if is_label else Profile(())
 
     def gather_labels(self, cells: list[Any]) -> list[Any] | None:
         """The row with a list of labels, if further ones stand between the label and the text."""

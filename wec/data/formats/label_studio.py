@@ -54,8 +54,8 @@ def read_tasks(table: Table, hints: Hints) -> Table:
             )
 
     # A project without annotations is told that its rows have no labels.
-    columns = list(dict.fromkeys(columns + (controls or ["label"])))
-    label_columns = controls or ["label"]
+    label_columns = controls or ["label"] * (len(fields) == 1)
+    columns = list(dict.fromkeys(columns + label_columns))
     return replace(
         table, columns=columns, rows=rows, label_columns=label_columns, is_annotated=True
     )

@@ -11,18 +11,24 @@ _QUOTED = re.compile(r'"[^"]*"')
 
 def find_quote(lines: list[str], separator: str) -> str:
     """A text may be in single quotes of its own, so they must protect something or be the rule."""
-    text, edge = "".join(lines), re.escape(separator) + r"\r\n"
-    singles = re.findall(rf"(?<![^{edge}])'((?:[^'\r\n]|'(?![{edge}]))*)'(?![^{edge}])", text)
-    if not singles or len(singles) <= len(re.findall(rf'(?<![^{edge}])"', text)):
+    edge = re.escape(separator) + r"\r\n"
+    text, doubles = re.subn(_cell('"', '[^"]|""', edge), '"', "".join(lines))
+    singles = re.findall(_cell("'", rf"[^'\r\n]|'(?![{edge}])", edge), text)
+    if len(singles) <= doubles:
         return '"'
-    protects = any(separator in cell or "''" in cell for cell in singles)
+    protects = any(separator in cell or re.search(r"\w''\w", cell) for cell in singles)
     return "'" if protects or 2 * len(singles) > len(lines) else '"'
+
+
+def _cell(quote: str, inside: str, edge: str) -> str:
+    """The pattern of a whole quoted cell. It starts with the quote, which is quick to find."""
+    return f"{quote}(?<![^{edge}]{quote})((?:{inside}){{1,10000}}+){quote}(?![^{edge}])"
 
 
 def null_columns(lines: list[str], separator: str, width: int) -> frozenset[int]:
     """The columns in which a word is always quoted, as by R, so that a bare NA is no word."""
     text, edge = "".join(lines), re.escape(separator) + r"\r\n"
-    if not re.search(rf'(?<![^{edge}])"[^"{edge}]+"(?![^{edge}])', text):
+    if not re.search(_cell('"', f'[^"{edge}]', edge), text):
         return frozenset()  # it quotes only where it must
     split = (line.split(separator) for line in _QUOTED.sub('"', text).splitlines()[1:])
     rows = [cells for cells in split if len(cells) == width]
