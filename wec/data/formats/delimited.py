@@ -5,7 +5,6 @@ import math
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, compress, count
 from typing import BinaryIO
@@ -84,8 +83,11 @@ def parse(
 
     def read_quoted(taken: list[str]) -> tuple[list[str], str]:
         nonlocal doubtful
-        with suppress(csv.Error):
+        try:
             cells = next(csv.reader(feed(taken), rules))
+        except csv.Error:  # `suppress` is too slow for every row
+            pass
+        else:
             if len(taken) == 1 and len(cells) >= dialect.width:
                 return cells, ""
             rows = _whole_rows(taken, dialect)

@@ -92,10 +92,11 @@ def _blocks(file: File, encoding: str) -> Iterator[str]:
 
 
 def _line_rows(lines: Iterable[str]) -> Iterator[Row]:
+    decode = json.JSONDecoder(strict=False).decode  # `loads` would build one for each line
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                yield _row(number, json.loads(line, strict=False))
+                yield _row(number, decode(line))
             except ValueError, RecursionError:
                 yield Row(number, {"unparsed": line.rstrip("\r\n")}, "is not valid JSON")
 
