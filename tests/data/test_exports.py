@@ -9,9 +9,6 @@ import pytest
 from wec.data.corpus import Columns
 from wec.data.labelled_batches import labelled_batches
 from wec.data.options import Reading
-from wec.data.reader import open_table
-from wec.data.sources import find_sources
-from wec.data.table import Hints
 from wec.errors import InputError
 
 LABELS = ["pay", "ship", "app"] * 4
@@ -138,7 +135,7 @@ def test_each_of_label_studios_controls_is_a_column(read):
 
 
 def test_prodigys_answers(read, predicted):
-    answers = ["accept", "reject", "ignore", "accept"]
+    answers = ["accept", "reject", "ignore", "accept", "unsure"]
     content = jsonl(
         {"text": a, "label": b, "answer": c} for (a, b), c in zip(PAIRS, answers, strict=False)
     )
@@ -146,7 +143,7 @@ def test_prodigys_answers(read, predicted):
     assert corpus.texts == [TEXTS[0], TEXTS[3]]
     assert noted(corpus, "1 rejected, 1 ignored")
     assert read(content, "d.jsonl", label="answer").labels == ["accept", "reject", "accept"]
-    assert len(predicted(content, "d.jsonl")) == 4
+    assert len(predicted(content, "d.jsonl")) == 5
 
 
 def test_prodigys_annotators_vote(read):
@@ -215,6 +212,7 @@ def test_class_numbers_stay_for_a_model_or_a_label_map_that_uses_them(read, scor
     [
         (["__label__a", "__label__b"], "one two\t__label__a\nthree four\t__label__b\n", "d.txt"),
         (["['a']", "['b']"], "text,label\none,['a']\ntwo,['b']\n", "d.csv"),
+        (["a#b", "a", "b"], "text,label\none,a#b\ntwo,a\nthree,b\n", "d.csv"),
         (["1", "1.0"], "text,label\none,1\ntwo,1.0\n", "d.csv"),
         (["1", "2.0"], "text,label\none,1.0\ntwo,2\n", "d.csv"),
     ],
@@ -223,13 +221,12 @@ def test_labels_are_scored_as_the_model_spells_them(scored, classes, content, na
     assert scored(content, name, classes)[1] == classes
 
 
-def test_arffs_escapes_gaps_and_weights(read, save):
+def test_arffs_escapes_gaps_and_weights(read):
     content = ARFF + "'it\\'s 5%\\nless {2}',pay,{0.5}\n\"b\",?\n{0 '?', 1 app}, {3}\n?,app\n"
     corpus = read(content, "d.arff")
     assert corpus.texts == ["it's 5%\nless {2}", "?"]
     assert noted(corpus, "`--weight weight` uses them")
-    table = open_table(find_sources([save(content, "d.arff")], 999)[0], Hints())
-    assert [row.cells["weight"] for row in table.rows()] == ["0.5", "1", "3", "1"]
+    assert read(content, "d.arff", weight="weight").weights == [0.5, 3]
     with pytest.raises(InputError, match=r"Row 5 .* one value for each attribute"):
         read(ARFF + "not quoted,pay\n", "d.arff")
 

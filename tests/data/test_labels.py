@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from wec.data.in_memory import as_labels
+from wec.data.labelled_batches import labelled_batches
+from wec.data.options import Reading
 from wec.errors import InputError
 
 
@@ -70,9 +72,13 @@ SEVERAL = [
 
 
 @pytest.mark.parametrize("content", SEVERAL)
-def test_several_labels_stop_training_and_not_prediction(read, predicted, content):
+def test_several_labels_stop_training_and_scoring_but_not_prediction(
+    read, save, predicted, content
+):
     with pytest.raises(InputError, match=r"Row \d of .* several labels.* needs one label a row"):
         read(content)
+    with pytest.raises(InputError, match="several labels"):
+        list(labelled_batches([save(content)], Reading(), None, ["a", "b", "c"], []))
     assert all(row["prediction"] for row in predicted(content))
 
 

@@ -156,7 +156,8 @@ def _text_candidates(table: Table, free: Sequence[str], labelled: bool) -> list[
 def _find_label(
     table: Table, free: Sequence[str], remembered: Columns | None, classes: Collection[str]
 ) -> str:
-    free = [column for column in free if not _OWN_OUTPUT.fullmatch(caseless(column))]
+    repeats = {column for later in table.repeats.values() for column in later}
+    free = [c for c in free if c not in repeats and not _OWN_OUTPUT.fullmatch(caseless(c))]
     if marked := [column for column in free if column in table.label_columns]:
         if len(marked) == 1:
             return marked[0]

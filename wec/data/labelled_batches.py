@@ -7,6 +7,7 @@ from wec.data import limits
 from wec.data.corpus import Columns
 from wec.data.examples import Examples
 from wec.data.label_cells import class_key
+from wec.data.labels import joined_labels, several_labels
 from wec.data.options import Reading
 from wec.data.sources import find_sources
 from wec.data.table import batches
@@ -35,11 +36,15 @@ def labelled_batches(
         return by_folded.get(caseless(label)) or by_key.get(class_key(label), label)
 
     unseen: Counter[str] = Counter()
+    places: dict[str, str] = {}  # where each unseen label first occurs
     labels: list[str] = []
     rows = examples.usable(examples.latest(examples))
     for batch in batches(rows, lambda row: len(row.text), BATCH_ROWS):
         labels = [row.label if row.label in exact else spelled(row.label) for row in batch]
-        unseen.update(label for label in labels if label not in exact)
+        for row, label in zip(batch, labels, strict=True):
+            if label not in exact:
+                unseen[label] += 1
+                places.setdefault(label, row.where)
         if len(unseen) > limits.MAX_CLASSES and examples.columns:
             raise InputError(
                 f"The label column {quoted(examples.columns.label)} has more than the limit of "
@@ -48,6 +53,10 @@ def labelled_batches(
         yield [row.text for row in batch], labels
     if not labels:
         raise examples.nothing_usable()
+    joined = joined_labels([*exact, *unseen]) if unseen else set()
+    if joined and exact.isdisjoint(joined):  # otherwise the model's own classes are combinations
+        first = next(label for label in places if label in joined)
+        raise several_labels(places[first], first)
     notes += examples.notes()
     if unseen:
         notes.append(

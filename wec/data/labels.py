@@ -99,8 +99,13 @@ def check_one_label_each(
 
     `named` are the caseless names that the user chose in a label map.
     """
-    distinct = [label for label in dict.fromkeys(labels) if caseless(label) not in named]
-    classes = {caseless(label.strip(_WRAPPING)) for label in set(labels)}
+    if joined := {label for label in joined_labels(set(labels)) if caseless(label) not in named}:
+        row = next(row for row, label in enumerate(labels) if label in joined)
+        raise several_labels(where(row), labels[row])
+
+
+def joined_labels(distinct: Collection[str]) -> set[str]:
+    classes = {caseless(label.strip(_WRAPPING)) for label in distinct}
     joined = {label for label in distinct if _LIST.fullmatch(label)}
     for separator in (*_SEPARATORS, *_WORD_SEPARATORS):
         split = {own: parts for own in distinct if len(parts := _parts(own, separator)) > 1}
@@ -109,9 +114,7 @@ def check_one_label_each(
             joined |= found or _recombined(split)
         elif len(found) > 1 and 2 * len(found) > len(split):
             joined |= found
-    if joined:
-        row = next(row for row, label in enumerate(labels) if label in joined)
-        raise several_labels(where(row), labels[row])
+    return joined
 
 
 def _parts(label: str, separator: str) -> list[str]:

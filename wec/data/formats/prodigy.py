@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from wec.data.profile import Profile
 from wec.data.table import REJECTED, Annotation, Hints, Row, Table
 from wec.data.values import as_text, caseless
 
@@ -13,8 +14,8 @@ def recognises(table: Table) -> bool:
     columns = set(table.columns)
     if not ({"text", "answer"} <= columns and columns & {"label", "accept", "_task_hash"}):
         return False
-    answers = {caseless(row.cells.get("answer")) for row in table.sample} - {""}
-    return bool(answers) and answers <= _FAULTS.keys()
+    answers = Profile(row.cells.get("answer") for row in table.sample)
+    return 2 * sum(answers.counts[answer] for answer in _FAULTS) > answers.size
 
 
 def read(table: Table, hints: Hints) -> Table:
