@@ -99,7 +99,7 @@ MinConfidence = Annotated[
     float | None, rule("SHARE", "Give no label where the confidence is below this.")
 ]
 SavedRule = Annotated[
-    bool, rule(None, "Apply the rule that was saved with the model. Other flags override it.")
+    bool, output(None, "Apply the decision rule that was saved with the model. Flags override it.")
 ]
 
 OUT = "--out", "-o"

@@ -57,11 +57,10 @@ class Facts:
         self.right = np.array(scores["coverage"]["right"][-1])
         self.errors = int(self.sizes.sum() - self.right.sum())
         self.baseline = float(self.sizes.max() / self.sizes.sum())
+        self.best_precision = best = self.coverage.best_precision()
         # A precision that every row has by a wide margin tells the reader nothing.
-        asked = [own for own in PRECISIONS if own > scores["accuracy"] - 0.02]
-        self.best_precision = self.coverage.best_precision()
-        asked = sorted({*asked, self.best_precision} - {0})
-        self.cutoffs = {precision: self.coverage.cutoff(precision) for precision in asked}
+        asked = [own for own in PRECISIONS if scores["accuracy"] - 0.05 < own < best]
+        self.cutoffs = {own: self.coverage.cutoff(own) for own in [*asked, best] if own}
         # With too many classes to draw, those with the most errors, in their usual order.
         worst = np.argsort(self.right - self.sizes, kind="stable")
         self.drawn = sorted(worst[:MAX_DRAWN_CLASSES].tolist())
