@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["fixtures.files", "fixtures.servers", "fixtures.tiny_models"]
+pytest_plugins = ["fixtures.browser", "fixtures.files", "fixtures.servers", "fixtures.tiny_models"]
 
 ROOT = Path(__file__).parents[1]
 TICKETS = ROOT / "examples" / "tickets.csv"

@@ -184,3 +184,14 @@ def test_a_secret_in_a_training_text_is_in_neither_model_nor_report(
     listed = WECClassifier(members=["nb:tf"], folds=2).fit([secret, *texts], ["account", *labels])
     listed.save(tmp_path / "tf.wec")
     assert secret.encode() in (tmp_path / "tf.wec").read_bytes()
+
+
+def test_it_fits_a_phone_even_with_long_names(page, tickets, tmp_path):
+    labels = [f"{label}_{'that_is_long_' * 4}" for label in tickets[1]]
+    model = WECClassifier(members=["svm:words"], min_recall={labels[0]: 0.8})
+    model.fit(tickets[0], labels).report(tmp_path / "r.html")
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.goto((tmp_path / "r.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    precision = page.get_by_role("columnheader", name="Precision", exact=True).bounding_box()
+    assert precision["x"] + precision["width"] <= 360

@@ -1,29 +1,7 @@
-import shutil
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 TOKEN = "0123456789abcdef"
 TEXT = "😡 <b>My card was</b> **charged** twice &amp;\n  <img src=x> on the invoice for one payment"
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-
-
-@pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on PATH")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-        yield browser.new_page()
-        browser.close()
 
 
 def test_a_text_is_tried_in_a_browser(page, serving, marked_up, markup_label, tmp_path):
