@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from wec.data import limits, term_counts
@@ -69,7 +68,7 @@ def _files(rows: Sequence[Example], found: Sequence[File | Folder]) -> list[str]
 def _within_memory(examples: Iterable[Example]) -> Iterator[Example]:
     size = 0
     for count, example in enumerate(examples, 1):
-        size += sys.getsizeof(example.text)
+        size += example.text.__sizeof__()  # much quicker than sys.getsizeof
         if count > limits.MAX_TRAINING_ROWS or size > limits.MAX_TRAINING_BYTES:
             raise InputError(
                 f"{example.where} is past the training limit of {limits.MAX_TRAINING_ROWS:,} rows "

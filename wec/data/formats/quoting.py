@@ -12,8 +12,11 @@ _QUOTED = re.compile(r'"[^"]*"')
 def find_quote(lines: list[str], separator: str) -> str:
     """A text may be in single quotes of its own, so they must protect something or be the rule."""
     edge = re.escape(separator) + r"\r\n"
-    text, doubles = re.subn(_cell('"', '[^"]|""', edge), '"', "".join(lines))
-    singles = re.findall(_cell("'", rf"[^'\r\n]|'(?![{edge}])", edge), text)
+    single = re.compile(_cell("'", rf"[^'\r\n]|'(?![{edge}])", edge))
+    if not single.search(text := "".join(lines)):
+        return '"'
+    text, doubles = re.subn(_cell('"', '[^"]|""', edge), '"', text)
+    singles = single.findall(text)
     if len(singles) <= doubles:
         return '"'
     protects = any(separator in cell or re.search(r"\w''\w", cell) for cell in singles)
