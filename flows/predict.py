@@ -15,6 +15,7 @@ from flows.runtime.runner import FlowRunner
 from tasks.predict import copy_model, label_shard
 from tasks.wording import words_errors_for_reader
 from wec.evaluation.drift import Tally, drift
+from wec.evaluation.new_topic import WordTally
 from wec.model.file import file_digest, read_model
 from wec.model.model import Model
 from wec.prediction.labelling import Labeller
@@ -60,12 +61,13 @@ def _predict(runner: FlowRunner, run: BatchRun, uri: str, out: str) -> dict[str,
         runner.start(steps[-1])
     runner.run()
 
-    tally, rows = Tally.of([], [], len(model.classes)), 0
+    tally, words, rows = Tally.of([], [], len(model.classes)), WordTally(), 0
 
     def labelled() -> Iterator[tuple[list[int], Predictions]]:
-        nonlocal tally, rows
+        nonlocal tally, words, rows
         for shard in map(runner.result, steps):
             tally += shard["tally"]
+            words += shard["words"]
             rows += len(shard["checksums"])
             yield shard["checksums"], shard["columns"]
 
@@ -76,20 +78,23 @@ def _predict(runner: FlowRunner, run: BatchRun, uri: str, out: str) -> dict[str,
         lambda to: label_rows(run.data, to, replay, run.reading, model.columns, examples=examples),
     )
     notes += rule.describe(model.class_names)
-    moved = _report_drift(run, model, tally, notes)
+    moved = _report_drift(run, model, tally, words, notes)
     version = describe(run.model, uri, run.store)
     title = f"{version} labelled {data_name(run.data)}{', which has drifted' if moved else ''}"
     summarise_run(title, [f"Model: {version}", f"Labelled {rows:,} rows: {out}", *moved], notes)
     return {"out": out, "model": uri, "rows": rows, "drift": moved, "notes": notes}
 
 
-def _report_drift(run: BatchRun, model: Model, now: Tally, notes: list[str]) -> list[str]:
+def _report_drift(
+    run: BatchRun, model: Model, now: Tally, words: WordTally, notes: list[str]
+) -> list[str]:
     if not now.rows:
         return []
     if "tally" not in model.training:
         notes.append("Drift is not checked, as this model has no record of its own. Retrain it.")
         return []
     training = Tally(**model.training["tally"])
+    unfamiliar = "(unfamiliar)", training.unfamiliar_share, now.unfamiliar_share
     artifacts.show_table(
         "class-shares",
         f"Predictions for {now.rows:,} rows, beside those out of fold",
@@ -97,9 +102,13 @@ def _report_drift(run: BatchRun, model: Model, now: Tally, notes: list[str]) -> 
         [
             *zip(model.class_names, training.shares, now.shares, strict=True),
             ("(mean confidence)", training.mean_confidence, now.mean_confidence),
+            *[unfamiliar] * bool(model.familiarity),
         ],
     )
-    moved = drift(training, now, model.class_names)
+    if now.unfamiliar:
+        notes.append(f"Unfamiliar texts: {unfamiliar[2]:.1%}, and {unfamiliar[1]:.1%} in training.")
+    topic = words.topic(now.unfamiliar, now.rows - now.unfamiliar)
+    moved = drift(training, now, model.class_names, topic)
     title = "The predictions have drifted" if moved else "No drift"
     artifacts.show_text("drift", title, moved or ["The predictions look like those in training."])
     if moved:

@@ -13,6 +13,7 @@ from wec.data.near_copies import Copies, Fingerprints
 from wec.ensemble.combiner import Combiner
 from wec.ensemble.support import SupportMatrix
 from wec.evaluation.drift import Tally
+from wec.evaluation.new_topic import WordTally
 from wec.evaluation.validation import Validation
 from wec.features.fitted import Fitted
 from wec.features.shards import Chosen
@@ -32,7 +33,7 @@ CLASSES: dict[str, Any] = {
     for kind in (
         *(Corpus, Columns, Target, Folds, Fitted, Chosen, Texts, FetchedEncoder, Cost),
         *(SupportMatrix, Combiner, Validation, Tally, Audit, Model, Copies, Fingerprints),
-        *(Comparison, Evidence),
+        *(Comparison, Evidence, WordTally),
     )
 }
 

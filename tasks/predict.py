@@ -1,10 +1,16 @@
 """A model and one shard of texts -> their labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from wec.errors import InputError
 from wec.evaluation.drift import Tally
+from wec.evaluation.new_topic import WordTally
+from wec.model.familiarity import UNFAMILIAR_BELOW
 from wec.model.file import file_digest, read_model
 from wec.model.model import Model
 from wec.prediction.confidence import rounded
@@ -29,9 +35,15 @@ def label_shard(
     """Label one shard of texts."""
     labeller = Labeller(model)
     rule = labeller.rule(RuleOptions.of(options), scores=scores, saved_rule=saved_rule)
-    probabilities = model.probabilities(texts, threads=1)
-    columns = labeller.decide(texts, probabilities, rule)
+    probabilities, familiarity = model.assess(texts, threads=1)
+    columns = labeller.decide(texts, probabilities, familiarity, rule)
     # Training leaves empty texts out, so they would pass for drift.
-    read = probabilities[[note != EMPTY for note in columns[NOTE_COLUMN]]]
+    is_read = np.array([note != EMPTY for note in columns[NOTE_COLUMN]], bool)
+    read = probabilities[is_read]
     tally = Tally.of(read.argmax(axis=1), rounded(read.max(axis=1)), len(model.classes))
-    return {"columns": columns, "tally": tally, "checksums": checksums(texts)}
+    words = WordTally()
+    if familiarity is not None:
+        is_unfamiliar = familiarity[is_read] < UNFAMILIAR_BELOW
+        tally = replace(tally, unfamiliar=int(is_unfamiliar.sum()))
+        words = WordTally.of(list(compress(texts, is_read)), is_unfamiliar)
+    return {"columns": columns, "tally": tally, "words": words, "checksums": checksums(texts)}

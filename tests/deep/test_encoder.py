@@ -191,3 +191,13 @@ def test_an_unreachable_hub_is_explained_and_a_downloaded_model_still_works(hub_
         with pytest.raises(WecError, match="Cannot reach the Hugging Face hub"):
             hub.identify("nobody/nothing", None)
         assert hub.identify(tiny, None) == pinned
+
+
+def test_the_familiarity_uses_the_encoder(tiny, tickets, tmp_path):
+    options = {"minilm": {"model": str(tiny)}}
+    model = WECClassifier(members=["head:minilm"], folds=2, options=options).fit(*tickets)
+    model.save(tmp_path / "m.wec")
+    before = load(tmp_path / "m.wec").label(tickets[0][:5], scores=True)["familiarity"]
+    model.model_.familiarity["vectors/vectors"][:] = 0
+    after = model.label(tickets[0][:5], scores=True)["familiarity"]
+    assert all(np.less(after, before))

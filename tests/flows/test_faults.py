@@ -69,7 +69,7 @@ def test_a_truncated_artifact_is_made_again_and_matrices_stay_on_the_workers(
         "ingest",
         "find_copies",
         "split_folds",
-        "validate",
+        "learn_familiarity",
         "models",
     }
 

@@ -58,6 +58,16 @@ def test_drift_is_reported(store, tickets, records, tmp_path):
     assert {row["prediction"] for row in usual} == {"billing"}
 
 
+def test_a_new_topic_is_reported(store, tickets, tmp_path):
+    new = [f"Giraffe zoology quiz {number}" for number in range(40)]
+    (tmp_path / "in.jsonl").write_text("\n".join(json.dumps({"text": t}) for t in tickets[0] + new))
+    out = str(tmp_path / "out.csv")
+    result = predict("n", str(tmp_path / "in.jsonl"), out, store=store, shard_rows=440, scores=True)
+    assert "new topic may have appeared, with the words 'giraffe'" in result["drift"][-1]
+    last = rows_of(out)[-1]
+    assert last["prediction_note"] and float(last["familiarity"]) < 0.5
+
+
 def test_the_command(store, wec, prefect_api, write_tickets, tmp_path):
     data = write_tickets("in.csv", slice(5))
     done = wec("batch", "n", data, "-o", "out.csv", "--store", store, "--json", env=prefect_api)

@@ -101,7 +101,11 @@ def test_the_graph_and_the_artifacts(night, tickets, records, tmp_path):
     assert needs["features letters"] == {"ingest"}
     assert needs["fit svm:letters fold 2"] == {"features letters", "folds", "ingest"}
     assert needs["assemble"] >= {"fit svm:letters fold 1", "fit svm:letters fold 2", "folds"}
-    assert needs["publish"] >= {"fit svm:letters on all rows", "search weights", "validate"}
+    assert needs["publish"] >= {
+        "fit svm:letters on all rows",
+        "search weights",
+        "learn familiarity",
+    }
 
     artifacts = shown.artifacts()
     assert artifacts["progress"] == 100

@@ -24,7 +24,7 @@ FITS = {
     for rows in ("fold 1", "fold 2", "on all rows")
 }
 BEFORE_FITS = {"ingest", "find near-copies", "folds"}
-AFTER_FITS = {"assemble", "search weights", "validate", "publish"}
+AFTER_FITS = {"assemble", "search weights", "validate", "learn familiarity", "publish"}
 
 
 @pytest.fixture(scope="module")

@@ -69,7 +69,7 @@ def test_chance_matches_in_a_large_vocabulary_are_not_knowledge():
     # A twentieth of the hashes are in use, so most of these have a match.
     assert model.label(foreign)["prediction_note"].count("no known words") > 490
     known = [words("abcdefghij", range(199_000, 199_000 + size)) for size in (1, 2, 30)]
-    assert model.label(known)["prediction_note"] == [None] * 3
+    assert "no known words" not in model.label(known)["prediction_note"]
 
 
 def test_an_estimator_that_has_labelled_can_still_be_pickled(classifier):

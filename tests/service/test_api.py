@@ -33,12 +33,18 @@ def test_a_batch_with_abstention_and_runners_up(client, classifier):
     answer = client.post("/predict", json={"texts": texts, **options}).json()
     rows, expected = answer["predictions"], classifier.label(texts, **options)
     assert [row["prediction"] for row in rows] == ["billing", None, None, None]
-    assert [row["note"] for row in rows] == [None, "empty text", "no known words", "low confidence"]
+    assert [row["note"] for row in rows] == [None, "empty text", "no known words", "unfamiliar"]
     assert [row["top"][0]["label"] for row in rows] == expected["prediction_1"]
     assert [row["top"][1]["confidence"] for row in rows] == expected["confidence_2"]
     assert 0 < answer["abstention"]["expected_coverage"] < 1
     assert list(answer["abstention"]["class_precision"]) == classifier.classes_.tolist()
     assert client.post("/predict", json={"texts": []}).json()["predictions"] == []
+
+
+def test_scores_have_the_familiarity(client, classifier):
+    rows = client.post("/predict", json={"texts": [SURE, "my"], "scores": True}).json()
+    expected = classifier.label([SURE, "my"], scores=True)["familiarity"]
+    assert [row["familiarity"] for row in rows["predictions"]] == expected
 
 
 def test_health_model_explanation_and_openapi(client, classifier):

@@ -31,3 +31,46 @@ def test_a_text_is_tried_in_a_browser(page, serving, marked_up, markup_label, tm
         expect(page.locator("#note")).to_contain_text("no known words")
     assert not faults
     assert all(url.startswith(address) for url in requested)
+
+
+def test_the_page_says_what_it_knows_and_fits_a_phone(page, serving, marked_up, tickets, tmp_path):
+    name = "a_long_name_" * 6
+    marked_up.save(tmp_path / f"{name}.wec")
+    mixed = [f"{one} {two}" for one, two in zip(tickets[0][:40], tickets[0][40:80], strict=True)]
+    doubtful = mixed[marked_up.predict_proba(mixed).max(axis=1).argmin()]
+    page.set_viewport_size({"width": 320, "height": 640})
+
+    def classify(text):
+        page.get_by_label("Text").fill(text)
+        page.get_by_role("button", name="Classify").click()
+
+    with serving(tmp_path / f"{name}.wec", "--token", TOKEN) as address:
+        page.goto(address)
+        alert, verdict = page.get_by_role("alert"), page.locator("#verdict")
+        page.get_by_label("Token").fill("пароль")
+        classify("my")
+        expect(alert).to_contain_text("That token is wrong.")
+        page.get_by_label("Token").fill(TOKEN)
+        classify("my")
+        expect(verdict).to_have_text("None of these")
+        expect(page.locator("#note")).to_contain_text("unfamiliar")
+        expect(page.locator("h1")).to_contain_text(name)
+        classify(doubtful)
+        expect(verdict).to_have_text("Unsure")
+
+        held = []
+        page.route("**/predict", lambda route: held.append(route), times=1)
+        with page.expect_request("**/predict"):
+            classify(f"{TEXT} {'x' * 90}")
+        expect(page.get_by_role("status")).to_have_text("Classifying…")
+        expect(page.locator("#result")).to_be_hidden()
+        held[0].continue_()
+        expect(page.locator("#result")).to_be_visible()
+        expect(verdict).to_be_hidden()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+        classify(" \n\u200b")
+        expect(alert).to_have_text("Type a text first.")
+        expect(page.locator("#result")).to_be_hidden()
+    classify("my")
+    expect(alert).to_contain_text("does not answer")

@@ -35,7 +35,8 @@ def test_an_effect_is_the_change_in_log_odds(classifier):
     text = "Refund my parcel, refund it"
     found = classifier.explain(text)
     column = classifier.classes_.tolist().index(found.prediction)
-    whole, rest = classifier.predict_proba([text, "my parcel, it"])[:, column]
+    model = classifier.model_  # effects are those before the correction for unfamiliar texts
+    whole, rest = model.map(model.combiner.probabilities, [text, "my parcel, it"])[:, column]
     word = next(w for w in found.words_for + found.words_against if w.word == "Refund")
     assert word.spans == [(0, 6), (18, 24)]
     expected = np.log(whole / (1 - whole)) - np.log(rest / (1 - rest))

@@ -75,6 +75,10 @@ ClassWeight = Annotated[
         "Count a class's rows this much, such as security=5. You may repeat it, or give balanced.",
     ),
 ]
+Other = Annotated[
+    str | None,
+    method("LABEL", 'Name the class that means "none of these". Unfamiliar texts get it too.'),
+]
 TimeLimit = Annotated[
     str | None, method("TIME", "Skip members that would not finish in this time, such as 10m.")
 ]
@@ -107,7 +111,9 @@ WRITE_TABLE = "Write to this .csv, .tsv, .jsonl, .json, .parquet or .xlsx file."
 EscapeFormulas = Annotated[
     bool, output(None, "In CSV, put ' before text that a spreadsheet would run as a formula.")
 ]
-Scores = Annotated[bool, output(None, "Add every class's probability.", "--scores")]
+Scores = Annotated[
+    bool, output(None, "Add the familiarity and every class's probability.", "--scores")
+]
 Json = Annotated[bool, output(None, "Print the result as one JSON object.", "--json")]
 
 Store = Annotated[

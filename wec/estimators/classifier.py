@@ -27,7 +27,7 @@ from wec.prediction.promises import unmet_promise
 from wec.prediction.rule import Predictions
 from wec.settings.method import DEFAULT_PRESET, Settings
 from wec.settings.rule import RuleOptions
-from wec.target.target import Target
+from wec.target.target import Label, Target
 from wec.training.pipeline import pipeline
 from wec.training.runner import Given
 from wec.training.threads import ThreadRunner
@@ -55,6 +55,7 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         swarm: Mapping[str, float] | None = None,
         time_limit: str | float | None = None,
         keep_boilerplate: bool | None = None,
+        other: Label | None = None,
         options: Mapping[str, Mapping[str, Any]] | None = None,
         class_weight: str | Mapping[Any, float] | None = None,
         min_precision: float | None = None,
@@ -73,6 +74,7 @@ class WECClassifier(ClassifierMixin, BaseEstimator):
         self.swarm = swarm
         self.time_limit = time_limit
         self.keep_boilerplate = keep_boilerplate
+        self.other = other
         self.options = options
         self.class_weight = class_weight
         self.min_precision = min_precision

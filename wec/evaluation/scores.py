@@ -62,6 +62,8 @@ def evaluate(model: Model, batches: Iterable[tuple[Sequence[str], Sequence[str]]
         # Each unseen label becomes a class of its own, which nothing predicts.
         labels = np.array([number_of.setdefault(name, len(number_of)) for name in names], int)
         decided = model.map(decide, texts).T
+        if model.has_other:  # which takes unfamiliar texts from their likeliest class
+            decided[0] = model.probabilities(texts).argmax(axis=1)
         whole.append(Counts.of(labels, decided, len(number_of)))
         if seen:
             kind = _kinds(seen, model.without_boilerplate(texts), labels)

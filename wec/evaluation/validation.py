@@ -1,7 +1,7 @@
 """Scores the ensemble on training rows that neither its members nor its weights were fitted on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from wec.ensemble.search import search
 from wec.ensemble.support import SupportMatrix
 from wec.evaluation.curves import curves
 from wec.evaluation.scores import Scores, decisions, summarise
+from wec.store.bundle import Arrays
 from wec.target.metrics import Counts
+from wec.target.target import Target
 
 _CHUNK = 4096
 
@@ -22,6 +24,8 @@ class Validation:
     probabilities: np.ndarray  # rows x classes
     known: np.ndarray  # for each row, whether the members that scored it had seen its class
     counted: np.ndarray  # true for one row of each text and its near-copies: the scored rows
+    familiarity: Arrays = field(default_factory=dict)  # what calibrated the probabilities
+    unfamiliar: int = 0  # rows
 
 
 def validate(
@@ -48,6 +52,16 @@ def validate(
     labels = support.labels[counted]
     scores = summarise(Counts.of(labels, decided[:, counted], len(classes)), members, classes)
     scores |= {"by_time": by_time, "copies": int(kept.sum() - counted.sum())}
-    scores |= curves(probabilities[counted], labels)
     by_row = support.rows, probabilities, support.known, support.counted
-    return Validation(scores, *(each[kept] if by_time else each for each in by_row))
+    rows, probabilities, known, counted = (each[kept] if by_time else each for each in by_row)
+    return Validation(scores, rows, probabilities, known, counted)
+
+
+def rescored(validation: Validation, probabilities: np.ndarray, target: Target) -> Validation:
+    """With the ensemble's scores and curves for its calibrated probabilities."""
+    counted = validation.counted
+    labels, own = target.labels[validation.rows[counted]], probabilities[counted]
+    counts = Counts.of(labels, np.tile(own.argmax(axis=1), (2, 1)), len(target.classes))
+    scores = validation.scores | summarise(counts, [], target.class_names) | curves(own, labels)
+    scores |= {name: validation.scores[name] for name in ("average", "members")}
+    return replace(validation, scores=scores, probabilities=probabilities)

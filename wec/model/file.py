@@ -24,7 +24,7 @@ FORMAT = 4
 def to_bundle(model: Model) -> Bundle:
     combiner = model.combiner.to_bundle()
     arrays = prefixed("combiner", combiner.arrays) | prefixed("boilerplate", model.boilerplate)
-    arrays |= prefixed("held_out", model.held_out)
+    arrays |= prefixed("held_out", model.held_out) | prefixed("familiarity", model.familiarity)
     for name, own in model.representations.items():
         arrays |= prefixed(f"representations/{name}", own)
     for name, own in model.members.items():
@@ -63,6 +63,7 @@ def from_bundle(bundle: Bundle) -> Model:
         label_dtype=info["label_dtype"],
         fingerprints=Fingerprints(**fingerprints) if fingerprints else None,
         boilerplate=under("boilerplate", arrays),
+        familiarity=under("familiarity", arrays),
         held_out=under("held_out", arrays),
     )
 

@@ -14,10 +14,11 @@ from wec.ensemble.combiner import Combiner
 from wec.ensemble.members import Member
 from wec.features.batch import Batch, batches
 from wec.features.boilerplate.remover import Remover
-from wec.features.protocol import Transform
+from wec.features.protocol import Features, Transform
 from wec.features.registry import REPRESENTATIONS
 from wec.learners.context import cores
 from wec.learners.protocol import Scorer
+from wec.model.familiarity import NO_OTHER, Familiarity
 from wec.store.bundle import Arrays
 from wec.target.target import Label
 
@@ -33,14 +34,34 @@ class Model:
     label_dtype: str = "object"  # the NumPy type in which the estimator returns labels
     fingerprints: Fingerprints | None = None  # of the training texts, to spot them in a test file
     boilerplate: Arrays = field(default_factory=dict)  # empty if texts are read whole
+    familiarity: Arrays = field(default_factory=dict)  # empty up to format 3
     held_out: Arrays = field(default_factory=dict)  # rows' labels and likeliest classes; no text
 
     @property
     def class_names(self) -> list[str]:
         return [str(label) for label in self.classes]
 
+    @property
+    def has_other(self) -> bool:
+        """Whether one class means "none of these", and takes the unfamiliar texts."""
+        return bool(self.familiarity) and self.familiarity["other"].item() != NO_OTHER
+
     def probabilities(self, texts: Sequence[str], threads: int | None = None) -> np.ndarray:
-        return self.map(self.combiner.probabilities, texts, threads)
+        return self.assess(texts, threads)[0]
+
+    def assess(
+        self, texts: Sequence[str], threads: int | None = None
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """The probabilities, and each text's familiarity if the model has learned any."""
+        if not (familiarity := self._familiarity):
+            return self.map(self.combiner.probabilities, texts, threads), None
+
+        def assess(logits: np.ndarray, batch: Batch, features: dict[str, Features]) -> np.ndarray:
+            probabilities = self.combiner.probabilities(logits)
+            return np.column_stack(familiarity(batch, probabilities, features))
+
+        both = self._map(assess, texts, threads, self._remover)
+        return both[:, :-1], both[:, -1]
 
     def without_boilerplate(self, texts: Sequence[str]) -> list[str]:
         return self._remover(texts) if self._remover else list(texts)
@@ -53,18 +74,28 @@ class Model:
         keep_boilerplate: bool = False,
     ) -> np.ndarray:
         """Apply `use` to the members' logits (rows x members x classes), batch by batch."""
-        transforms, scorers = self._loaded
         remover = None if keep_boilerplate else self._remover
+        return self._map(lambda logits, *_: use(logits), texts, threads, remover)
+
+    def _map(
+        self,
+        use: Callable[[np.ndarray, Batch, dict[str, Features]], np.ndarray],
+        texts: Sequence[str],
+        threads: int | None,
+        remover: Remover | None,
+    ) -> np.ndarray:
+        transforms, scorers = self._loaded
 
         def run(batch: Batch) -> np.ndarray:
             logits = np.empty((len(self.classes), len(scorers), len(batch)), np.float32).T
+            features = {}
             if batch:
                 batch, trust = remover.clean(batch) if remover else (batch, np.ones(1))
                 features = {name: transform(batch) for name, transform in transforms.items()}
                 for place, (representation, score) in enumerate(scorers):
                     logits[:, place] = score(features[representation])
                 logits *= trust.astype(np.float32)[:, None, None]
-            return use(logits)
+            return use(logits, batch, features)
 
         parts = list(batches(texts)) or [Batch()]
         if len(parts) == 1:
@@ -72,6 +103,10 @@ class Model:
         with ThreadPoolExecutor(threads or cores()) as pool:
             # A batch is let go once it is done, and its decoded text with it.
             return np.concatenate(list(pool.map(lambda part: run(Batch(part)), parts)))
+
+    @cached_property
+    def _familiarity(self) -> Familiarity | None:
+        return Familiarity(self.familiarity) if self.familiarity else None
 
     @cached_property
     def _remover(self) -> Remover | None:

@@ -41,12 +41,17 @@ class Labeller:
     def label(
         self, texts: Sequence[str], rule: DecisionRule = LIKELIEST, threads: int | None = None
     ) -> Predictions:
-        return self.decide(texts, self.model.probabilities(texts, threads), rule)
+        return self.decide(texts, *self.model.assess(texts, threads), rule)
 
     def decide(
-        self, texts: Sequence[str], probabilities: np.ndarray, rule: DecisionRule
+        self,
+        texts: Sequence[str],
+        probabilities: np.ndarray,
+        familiarity: np.ndarray | None,
+        rule: DecisionRule,
     ) -> Predictions:
-        return rule.decide(probabilities, self.model.classes, self.vocabulary.notes(texts))
+        notes = self.vocabulary.notes(texts)
+        return rule.decide(probabilities, self.model.classes, notes, familiarity)
 
     def label_files(
         self,
@@ -60,10 +65,16 @@ class Labeller:
         """Write the files' rows again, with their labels. Returns notes for the user."""
         model = self.model
 
+        # A batch is asked for its notes and for its labels apart, and the first one twice.
+        label = lru_cache(3)(partial(self.label, rule=rule))
+
         def without_notes(texts: list[str]) -> Predictions:
-            table = rule.decide(model.probabilities(texts), model.classes, [])
-            del table[NOTE_COLUMN]
-            return table
+            return {name: own for name, own in label(tuple(texts)).items() if name != NOTE_COLUMN}
+
+        def notes(texts: list[str]) -> list[str | None]:
+            if model.familiarity:
+                return label(tuple(texts))[NOTE_COLUMN]
+            return self.vocabulary.notes(texts)
 
         return label_rows(
             sources,
@@ -74,6 +85,6 @@ class Labeller:
             escape_formulas=escape_formulas,
             protected=protected,
             # Under the plain rule, the notes get a column only if some text needs one.
-            remarks=self.vocabulary.notes if rule.gives_likeliest else None,
+            remarks=notes if rule.gives_likeliest else None,
             examples={"prediction": model.classes[0]},
         )

@@ -8,13 +8,16 @@ import numpy as np
 
 from wec.data.values import listed, quoted
 from wec.errors import InputError
+from wec.model.familiarity import UNFAMILIAR_BELOW
 from wec.prediction.abstention import NEVER, Cutoff
 from wec.prediction.confidence import rounded
 from wec.prediction.recall import choose, ranked
 from wec.prediction.vocabulary import EMPTY
 
 NOTE_COLUMN = "prediction_note"
+FAMILIARITY_COLUMN = "familiarity"
 PROBABILITY_PREFIX = "probability_"
+UNFAMILIAR = "unfamiliar"
 UNSURE = "low confidence"
 FOR_RECALL = "given for recall"
 
@@ -31,7 +34,7 @@ class DecisionRule:
     min_confidence: float = 0.0
     min_precision: float = 0.0  # what was promised for all labelled rows together
     top_k: int = 1
-    scores: bool = False  # whether to add every class's probability
+    scores: bool = False  # whether to add the familiarity and every class's probability
 
     def __post_init__(self) -> None:
         if self.top_k < 1:
@@ -75,12 +78,18 @@ class DecisionRule:
         return not (self.cutoff or self.min_confidence)
 
     def decide(
-        self, probabilities: np.ndarray, classes: Sequence[Any], notes: Sequence[str | None]
+        self,
+        probabilities: np.ndarray,
+        classes: Sequence[Any],
+        notes: Sequence[str | None],
+        familiarity: np.ndarray | None = None,
     ) -> Predictions:
         """`prediction`, `confidence`, `prediction_2` and so on, any scores, and `prediction_note`.
 
         `probabilities` is texts x classes. `notes` say what is odd about each text, if anything.
         """
+        if familiarity is not None:
+            notes = _with_note(notes, familiarity < UNFAMILIAR_BELOW, UNFAMILIAR)
         chosen = likeliest = probabilities.argmax(axis=1)
         is_forced = np.zeros(len(chosen), bool)
         if self.floors is not None:
@@ -105,6 +114,8 @@ class DecisionRule:
                 first["prediction_1"] = guesses
             table = first | table
         if self.scores:
+            if familiarity is not None:  # rounded down, so that an unfamiliar text stays below
+                table[FAMILIARITY_COLUMN] = (np.floor(familiarity * 1e6) / 1e6).tolist()
             names = [f"{PROBABILITY_PREFIX}{label}" for label in classes]
             table |= zip(names, rounded(probabilities).T.tolist(), strict=True)
         return table | {NOTE_COLUMN: list(notes)}

@@ -13,7 +13,7 @@ from wec.errors import InputError
 from wec.model.release import __version__
 from wec.prediction.abstention import Coverage, Cutoff
 from wec.prediction.promises import saved_options
-from wec.prediction.rule import NOTE_COLUMN, PROBABILITY_PREFIX, Predictions
+from wec.prediction.rule import FAMILIARITY_COLUMN, NOTE_COLUMN, PROBABILITY_PREFIX, Predictions
 from wec.service import schemas
 from wec.service.guard import Guard
 from wec.service.watcher import Watcher
@@ -68,6 +68,7 @@ def create_app(watcher: Watcher, token: str | None, max_bytes: int) -> FastAPI:
         scores = model.training["scores"]
         return schemas.ModelInformation(
             reference=watcher.reference,
+            version=loaded.version,
             model=loaded.fingerprint,
             loaded_at=loaded.loaded_at,
             preset=model.training["settings"]["preset"],
@@ -106,7 +107,10 @@ def _rows(table: Predictions) -> list[dict[str, Any]]:
         for at, row in enumerate(rows):
             row["top"] = [{"label": labels[at], "confidence": own[at]} for labels, own in ranks]
     for name, values in table.items():
-        if name.startswith(PROBABILITY_PREFIX):
+        if name == FAMILIARITY_COLUMN:
+            for row, value in zip(rows, values, strict=True):
+                row[name] = value
+        elif name.startswith(PROBABILITY_PREFIX):
             for row, value in zip(rows, values, strict=True):
                 row.setdefault("probabilities", {})[name.removeprefix(PROBABILITY_PREFIX)] = value
     return rows

@@ -2,16 +2,30 @@
 const $ = (id) => document.getElementById(id);
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 const signed = (effect) => `${effect > 0 ? "+" : ""}${effect.toFixed(2)}`;
+const UNSURE_BELOW = 0.7;
+// For each note: the verdict, and the reason for it.
+const NOTES = {
+  "no known words": ["None of these", "This text has no known words."],
+  unfamiliar: ["None of these", "This text is unfamiliar: it is unlike the training texts."],
+  "low confidence": ["Unsure", "The confidence is low, so check this label."],
+  "given for recall": ["", "The model's rule gives this label so that few such texts are missed."],
+};
 let latest = 0;
 
 async function call(path, body) {
   const headers = { "Content-Type": "application/json" };
-  if ($("token").value) headers.Authorization = `Bearer ${$("token").value.trim()}`;
+  const token = $("token").value.trim();
+  if (/[^!-~]/.test(token)) {
+    throw new Error("That token is wrong. A token has only ASCII characters, and no spaces.");
+  }
+  if (token) headers.Authorization = `Bearer ${token}`;
   const method = body ? "POST" : "GET";
-  const response = await fetch(path, { method, headers, body: JSON.stringify(body) });
+  const response = await fetch(path, { method, headers, body: JSON.stringify(body) }).catch(() => {
+    throw new Error("The service does not answer. Check that it is still running.");
+  });
   if (response.status === 401) {
     $("token-field").hidden = false;
-    throw new Error($("token").value ? "That token is wrong." : "This service needs its token.");
+    throw new Error(token ? "That token is wrong." : "This service needs its token.");
   }
   const answer = await response.json().catch(() => ({ detail: response.statusText }));
   if (!response.ok) throw new Error(answer.detail);
@@ -44,11 +58,18 @@ function highlight(text, words) {
   if (done < characters.length) $("marked").append(characters.slice(done).join(""));
 }
 
-function show(text, why, top) {
-  $("prediction").textContent = why.prediction;
-  $("confidence").textContent = percent(why.confidence);
+function show(text, why, answer) {
+  const { top, confidence, familiarity } = answer;
+  const note = answer.note ?? (confidence < UNSURE_BELOW ? "low confidence" : null);
+  const [verdict, reason] = NOTES[note] ?? ["", ""];
+  $("verdict").textContent = verdict;
+  $("guess").hidden = !verdict;
+  $("prediction").textContent = top[0].label;
+  $("confidence").textContent = percent(confidence);
+  $("familiarity").textContent = familiarity === undefined ? "" : `Familiarity: ${percent(familiarity)}.`;
   $("note").textContent = [
-    why.note && `Do not rely on this label: ${why.note}.`,
+    reason,
+    why.prediction !== top[0].label && `The words below explain ${why.prediction}, the likeliest class.`,
     why.truncated && "Words were sought only in the start of this long text.",
   ].filter(Boolean).join(" ");
   highlight(text, [...why.words_for, ...why.words_against]);
@@ -60,8 +81,11 @@ function show(text, why, top) {
 
 async function describeModel() {
   const model = await call("model");
+  const name = model.version.split(/[\\/]/).at(-1);
+  $("name").textContent = ` on ${name}`;
+  document.title = `wec: ${name}`;
   $("model").textContent =
-    `${model.reference}: ${model.classes.length} classes, ` +
+    `Model ${model.version}, fingerprint ${model.model}: ${model.classes.length} classes, ` +
     `${percent(model.held_out.accuracy)} held-out accuracy.`;
 }
 
@@ -70,17 +94,22 @@ $("form").addEventListener("submit", async (event) => {
   const text = $("text").value;
   const turn = ++latest;
   let problem = "";
+  $("result").hidden = true;
+  $("error").textContent = "";
+  $("waiting").textContent = "Classifying…";
   try {
+    if (!/[^\s\p{Cc}\p{Cf}]/u.test(text)) throw new Error("Type a text first.");
     const [why, answer] = await Promise.all([
       call("explain", { text }),
-      call("predict", { text, top_k: 5 }),
+      call("predict", { text, top_k: 5, scores: true }),
       describeModel(),
     ]);
-    if (turn === latest) show(text, why, answer.top);
+    if (turn === latest) show(text, why, answer);
   } catch (error) {
     problem = error.message;
   }
   if (turn !== latest) return;
+  $("waiting").textContent = "";
   $("error").textContent = problem;
   $("result").hidden = Boolean(problem);
 });

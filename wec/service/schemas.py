@@ -28,7 +28,7 @@ class PredictRequest(_Request, RuleOptions):
     saved_rule: bool = Field(
         True, description="Apply the model's saved rule. The other fields override it."
     )
-    scores: bool = Field(False, description="Give every class's probability.")
+    scores: bool = Field(False, description="Give the familiarity and every class's probability.")
     top_k: int = Field(1, ge=1, le=MAX_TOP_K, description="Give this many classes in `top`.")
 
     @model_validator(mode="after")
@@ -52,9 +52,11 @@ class Prediction(BaseModel):
     prediction: Label | None = Field(description="Null where the model abstains.")
     confidence: float
     note: str | None = Field(
-        description="`empty text`, `no known words`, `low confidence` or `given for recall`."
+        description="`empty text`, `no known words`, `unfamiliar`, `low confidence` or "
+        "`given for recall`."
     )
     top: list[Candidate] | None = Field(None, description="With `top_k`: the likeliest first.")
+    familiarity: float | None = Field(None, description="With `scores`. Below 0.5 is unfamiliar.")
     probabilities: dict[str, float] | None = Field(None, description="With `scores`.")
 
 
@@ -80,6 +82,7 @@ class BatchAnswer(Answer):
 
 class ModelInformation(BaseModel):
     reference: str
+    version: str = Field(description="NAME@VERSION, or the path of a model file.")
     model: Fingerprint
     loaded_at: datetime
     preset: str

@@ -16,12 +16,13 @@ from wec.prediction.promises import unmet_promise
 from wec.settings.rule import RuleOptions
 from wec.store.filesystems import locate
 from wec.trust.explanation import explain
-from wec.versions.references import resolve
+from wec.versions.references import describe, resolve
 
 
 @dataclass(frozen=True)
 class Loaded:
     labeller: Labeller
+    version: str
     fingerprint: str
     loaded_at: datetime
 
@@ -46,7 +47,7 @@ class Watcher:
         if stamp == self._seen:
             return False
         try:
-            self.current = _load(uri)
+            self.current = _load(uri, describe(self.reference, uri, self._store))
         except ModelFileError:
             self._seen = stamp  # unlike a network fault, this lasts until the file changes
             raise
@@ -87,7 +88,7 @@ def _stamp(uri: str) -> tuple[str, str | None]:
     return uri, None
 
 
-def _load(uri: str) -> Loaded:
+def _load(uri: str, version: str) -> Loaded:
     labeller = Labeller(read_model(uri))
     if unmet := unmet_promise(labeller.model):
         raise ModelFileError(unmet)
@@ -95,7 +96,7 @@ def _load(uri: str) -> Loaded:
     explain(labeller, "Warm up")
     with suppress(InputError):
         labeller.rule(RuleOptions.of({"min_precision": 0.5}))
-    return Loaded(labeller, _fingerprint(labeller.model), datetime.now(UTC))
+    return Loaded(labeller, version, _fingerprint(labeller.model), datetime.now(UTC))
 
 
 def _fingerprint(model: Model) -> str:

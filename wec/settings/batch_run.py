@@ -27,7 +27,7 @@ class BatchRun(Places, RuleOptions):
     saved_rule: bool = Field(
         True, description="Apply the decision rule that was saved with the model, if it has one."
     )
-    scores: bool = Field(False, description="Add every class's probability.")
+    scores: bool = Field(False, description="Add the familiarity and every class's probability.")
     shard_rows: int = Field(20_000, ge=1, description="Most rows that one task labels.")
 
     @property

@@ -48,6 +48,9 @@ class Settings(RuleOptions, Search):
     keep_boilerplate: bool = Field(
         False, description="Read disclaimers, greetings and signatures too, as the paper does."
     )
+    other: str | None = Field(
+        None, description='The class that means "none of these". Unfamiliar texts get it too.'
+    )
     options: dict[str, dict[str, Any]] = Field(
         {},
         description="Settings of learners and representations by name, such as bert: {epochs: 2}.",
@@ -74,6 +77,11 @@ class Settings(RuleOptions, Search):
     @classmethod
     def _each_known_and_once(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(str(Member.named(name.strip())) for name in names))
+
+    @field_validator("other", mode="before")
+    @classmethod
+    def _by_name(cls, label: object) -> str:
+        return str(label)
 
     @field_validator("time_limit", mode="before")
     @classmethod

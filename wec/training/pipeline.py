@@ -15,6 +15,7 @@ from wec.model.model import Model
 from wec.settings.method import Settings
 from wec.store.bundle import Arrays
 from wec.training.boilerplate import remove_boilerplate
+from wec.training.familiarity import learn_familiarity, other_class
 from wec.training.memory import check_memory
 from wec.training.planning import fold_count, long_text_notes, plan_members
 from wec.training.representing import FeatureSteps, represent
@@ -43,6 +44,7 @@ def pipeline(
     corpus, seed = runner.result(source), settings.seed
     corpus.target.check_trainable()
     settings.check_classes(corpus.target.class_names)
+    other = other_class(settings.other, corpus.target)
     corpus, arrays = remove_boilerplate(corpus, settings)
     boilerplate = Given(arrays, source)
     planned, notes = plan_members(settings, corpus.texts, corpus.are_counts)
@@ -113,6 +115,18 @@ def pipeline(
         members=[str(member) for member in members],
         classes=corpus.target.class_names,
         **searching,
+    )
+    validation = Step(
+        learn_familiarity,
+        "learn familiarity",
+        validation=validation,
+        texts=texts,
+        target=target,
+        folds=folds[settings.folds],
+        other=other,
+        weights=weights,
+        members=members,
+        vectors=[features[m.representation].matrix for m in members if m.reads_vectors],
     )
 
     model = Step(

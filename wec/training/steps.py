@@ -1,6 +1,7 @@
 """What the pipeline's steps do. Each is a plain function of the results of earlier ones."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -99,6 +100,7 @@ def publish(
     kept = np.flatnonzero(weighted) if weighted.any() else np.arange(len(members))
     place_of = {members[place].representation: place for place in kept.tolist()}
     tally = Tally.of(held_out.argmax(axis=1), held_out.max(axis=1), len(classes))
+    tally = replace(tally, unfamiliar=validation.unfamiliar)
     return Model(
         classes,
         {name: representations[place] for name, place in place_of.items()},
@@ -114,5 +116,6 @@ def publish(
         },
         fingerprints=fingerprints,
         boilerplate=boilerplate,
+        familiarity=validation.familiarity,
         held_out=held_out_arrays(held_out, labels, np.flatnonzero(validation.counted)),
     )

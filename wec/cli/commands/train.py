@@ -37,6 +37,7 @@ def train(
     metric: flags.Metric = None,
     class_weight: flags.ClassWeight = None,
     time_limit: flags.TimeLimit = None,
+    other: flags.Other = None,
     min_precision: flags.MinPrecision = None,
     min_class_precision: flags.MinClassPrecision = None,
     min_recall: flags.MinRecall = None,
