@@ -21,6 +21,7 @@ from sklearn.metrics import roc_auc_score
 
 from wec import WECClassifier
 from wec.model.familiarity import UNFAMILIAR_BELOW
+from wec.prediction.labelling import Labeller
 
 NO_CLASS_SETS = ["hint3_curekart", "hint3_sofmattress", "banking77_oos"]
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -82,7 +83,10 @@ def ordinary(data: Path, preset: str, names: list[str]) -> None:
         models = replace(estimator.model_, familiarity={}), estimator.model_
         texts, labels = split.test_texts, np.array(split.test_labels)
         marked = familiarity(estimator, texts) < UNFAMILIAR_BELOW
-        runs = [[_seconds(partial(m.probabilities, texts, 1)) for m in models] for _ in range(5)]
+        runs = [
+            [_seconds(partial(Labeller(m).label, texts, threads=1)) for m in models]
+            for _ in range(9)
+        ]
         before, after = np.min(runs, axis=0)
         same = np.array_equal(*(m.probabilities(texts).argmax(axis=1) for m in models))
         print(

@@ -78,7 +78,10 @@ def test_a_truncated_artifact_is_made_again_and_matrices_stay_on_the_workers(
         store.write_bytes(address, store.read_bytes(address)[:-100])
     model = first["model"].removeprefix(f"{s3_store}/")
     store.write_bytes(model, store.read_bytes(model)[:1000])
-    for address in store.below("artifacts/validate"):
+    for address in [
+        *store.below("artifacts/validate"),
+        *store.below("artifacts/learn_familiarity"),
+    ]:
         store.remove(address)
     assert is_undisturbed(run()["model"])
     assert gate.fits() == FITS

@@ -74,17 +74,15 @@ class Scale:
         classes = probabilities.shape[1]
         shares = probabilities.astype(float, copy=False)
         sharpness = self.sharpness(signals, known)
-        weak = sharpness < 1
-        shares[weak] = tempered(shares[weak], sharpness[weak])
+        if (weak := sharpness < 1).any():
+            shares[weak] = tempered(shares[weak], sharpness[weak])
         shares *= 1 - self.doubt
         shares += self.doubt / classes
 
-        strange = familiarity < UNFAMILIAR_BELOW
-        is_other = np.arange(classes) == self.other
-        kept = familiarity[strange, None].clip(1e-3)  # enough to keep the classes' order
-        shares[strange] = kept * shares[strange] + (1 - kept) * (
-            is_other if is_other.any() else 1 / classes
-        )
+        if (strange := familiarity < UNFAMILIAR_BELOW).any():
+            rest = 1 / classes if self.other == NO_OTHER else np.arange(classes) == self.other
+            kept = familiarity[strange, None].clip(1e-3)  # enough to keep the classes' order
+            shares[strange] = kept * shares[strange] + (1 - kept) * rest
         return shares, familiarity
 
 
@@ -99,7 +97,7 @@ class Familiarity:
         self._encoder = arrays["encoder"].tobytes().decode()
 
     def __call__(
-        self, batch: Batch, probabilities: np.ndarray, features: Mapping[str, np.ndarray]
+        self, probabilities: np.ndarray, batch: Batch, features: Mapping[str, np.ndarray]
     ) -> tuple[np.ndarray, np.ndarray]:
         """From the combiner's probabilities to the model's, and each text's familiarity."""
         if not batch:

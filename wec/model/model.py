@@ -56,12 +56,14 @@ class Model:
         if not (familiarity := self._familiarity):
             return self.map(self.combiner.probabilities, texts, threads), None
 
-        def assess(logits: np.ndarray, batch: Batch, features: dict[str, Features]) -> np.ndarray:
-            probabilities = self.combiner.probabilities(logits)
-            return np.column_stack(familiarity(batch, probabilities, features))
-
-        both = self._map(assess, texts, threads, self._remover)
-        return both[:, :-1], both[:, -1]
+        parts = self._map(
+            lambda logits, *read: familiarity(self.combiner.probabilities(logits), *read),
+            texts,
+            threads,
+            self._remover,
+        )
+        probabilities, found = map(np.concatenate, zip(*parts, strict=True))
+        return probabilities, found
 
     def without_boilerplate(self, texts: Sequence[str]) -> list[str]:
         return self._remover(texts) if self._remover else list(texts)
@@ -75,18 +77,18 @@ class Model:
     ) -> np.ndarray:
         """Apply `use` to the members' logits (rows x members x classes), batch by batch."""
         remover = None if keep_boilerplate else self._remover
-        return self._map(lambda logits, *_: use(logits), texts, threads, remover)
+        return np.concatenate(self._map(lambda logits, *_: use(logits), texts, threads, remover))
 
-    def _map(
+    def _map[Result](
         self,
-        use: Callable[[np.ndarray, Batch, dict[str, Features]], np.ndarray],
+        use: Callable[[np.ndarray, Batch, dict[str, Features]], Result],
         texts: Sequence[str],
         threads: int | None,
         remover: Remover | None,
-    ) -> np.ndarray:
+    ) -> list[Result]:
         transforms, scorers = self._loaded
 
-        def run(batch: Batch) -> np.ndarray:
+        def run(batch: Batch) -> Result:
             logits = np.empty((len(self.classes), len(scorers), len(batch)), np.float32).T
             features = {}
             if batch:
@@ -99,10 +101,10 @@ class Model:
 
         parts = list(batches(texts)) or [Batch()]
         if len(parts) == 1:
-            return run(parts[0])
+            return [run(parts[0])]
         with ThreadPoolExecutor(threads or cores()) as pool:
             # A batch is let go once it is done, and its decoded text with it.
-            return np.concatenate(list(pool.map(lambda part: run(Batch(part)), parts)))
+            return list(pool.map(lambda part: run(Batch(part)), parts))
 
     @cached_property
     def _familiarity(self) -> Familiarity | None:
