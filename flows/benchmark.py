@@ -16,6 +16,7 @@ from wec.benchmark.data_set import DataSet
 from wec.benchmark.document import REPORT
 from wec.benchmark.experiment import Split, cross_validation, experiment
 from wec.benchmark.run import BenchmarkRun
+from wec.data.near_copies import NEW, Fingerprints
 from wec.store.store import Store
 
 
@@ -52,5 +53,11 @@ def _splits(runner: FlowRunner, run: BenchmarkRun, data: DataSet, notes: list[st
     if run.paper != "wec" or not data.test:
         return list(cross_validation(runner, run, data, corpus))
     test = ingest_test_step(data.test, data.reading, corpus)
-    notes += [f"{data.name}: {note}" for note in runner.result(test).notes]
+    training, tested = runner.result(corpus), runner.result(test)
+    notes += [f"{data.name}: {note}" for note in tested.notes]
+    if copies := (Fingerprints.of(training.texts, training.labels).find(tested.texts) != NEW).sum():
+        notes.append(
+            f"{data.name}: {copies:,} of {len(tested.texts):,} test rows are copies or near-copies "
+            "of training texts. They are scored too, as in the paper."
+        )
     return [Split(data.name, corpus, test)]

@@ -13,7 +13,7 @@ from tasks.wording import for_reader
 from wec.evaluation.scores import shown_splits
 from wec.settings.run import Run
 
-_GENERATED_NAME = re.compile(r"[a-z]+-[a-z]+")  # such as quiet-otter
+_GENERATED_NAME = re.compile(r"[a-z]+-[a-z]+|[A-Z][a-z]+-[A-Z][a-z]+")  # such as quiet-otter
 
 
 def summarise_run(title: str, lines: Sequence[str], notes: Sequence[str]) -> None:

@@ -29,13 +29,14 @@ def records(path):
 def test_it_scores_as_train_does_from_the_same_cache(prefect_api, tickets, tmp_path):
     texts, labels = tickets[0], [f"=$<b>{label}|$" for label in tickets[1]]
     data = save(tmp_path / "data/own/train.csv", texts[::2], labels[::2])
-    test = save(tmp_path / "data/own/test.csv", texts[1::2], labels[1::2])
+    test = save(tmp_path / "data/own/test.csv", texts[1::2] + texts[:1], labels[1::2] + labels[:1])
     same = {"members": MEMBERS, "preset": "fast", "store": str(tmp_path / "store")}
     trained = train(data, test=test, **same)
     out = tmp_path / "out"
     result = benchmark("wec", data=str(tmp_path / "data"), out=str(out), **same)
     assert result["tasks_run"] == 1
-    assert result["notes"] == [f"own: {note.removeprefix('Test: ')}" for note in trained["notes"]]
+    assert result["notes"][0] == f"own: {trained['notes'][0]}"
+    assert result["notes"][1].startswith("own: 1 of 213 test rows are copies")
     ours = {row["method"]: float(row["ours"]) for row in records(out / "table-2-accuracy.csv")}
     assert ours["WEC"] == pytest.approx(100 * trained["accuracy"])
     expected = trained["test"]["members"]["svm:words"]["accuracy"]

@@ -58,7 +58,7 @@ def _rehearse(member: Member, texts: Sequence[str], labels: np.ndarray, size: in
 
     def timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
         trial, start = Trial(), time.perf_counter()
-        result = replace(current_context(), trial=trial).run(work, *arguments)
+        result = replace(current_context(), trial=trial, checkpoint=None).run(work, *arguments)
         return result, time.perf_counter() - start - trial.spent + trial.projected * scale
 
     (fitted, features), making = timed(member.featuriser.fit, sample)
