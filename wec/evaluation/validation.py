@@ -53,8 +53,8 @@ def validate(
     scores = summarise(Counts.of(labels, decided[:, counted], len(classes)), members, classes)
     scores |= {"by_time": by_time, "copies": int(kept.sum() - counted.sum())}
     by_row = support.rows, probabilities, support.known, support.counted
-    rows, probabilities, known, counted = (each[kept] if by_time else each for each in by_row)
-    return Validation(scores, rows, probabilities, known, counted)
+    places, held_out, known, counted = (each[kept] if by_time else each for each in by_row)
+    return Validation(scores, places, held_out, known, counted)
 
 
 def rescored(validation: Validation, probabilities: np.ndarray, target: Target) -> Validation:
