@@ -31,6 +31,7 @@ def check(model, name):
         "format-2-many-classes",
         "format-2-curly",
         "format-3-curly",
+        "format-4-boilerplate",
     ],
 )
 def test_it_predicts_as_it_did(name):
