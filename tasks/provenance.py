@@ -102,8 +102,6 @@ def _imports(statements: Iterable[ast.AST], package: str) -> Iterator[str]:
             for alias in node.names:
                 inner = f"{module}.{alias.name}"
                 yield inner if is_package and _origin(inner) else module
-        elif isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
-            yield from _imports(node.orelse, package)
         elif not isinstance(node, ast.expr):
             yield from _imports(ast.iter_child_nodes(node), package)
 

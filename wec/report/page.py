@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from wec.data.values import counted, encodable
 from wec.evaluation.notes import overlap_notes
@@ -26,6 +26,10 @@ _PAGES = Environment(
 _PAGES.filters |= {"percent": "{:.1%}".format, "thousands": "{:,}".format}
 
 
+def report_template() -> Template:
+    return _PAGES.get_template("report.html")
+
+
 def write_report(
     model: Model,
     uri: str,
@@ -36,7 +40,7 @@ def write_report(
 ) -> None:
     """`test` is what `evaluate` gave. No text is quoted but the `examples`."""
     facts = Facts(model, test)
-    page = _PAGES.get_template("report.html").render(
+    page = report_template().render(
         name=name or "Unnamed model",
         day=day,
         facts=facts,

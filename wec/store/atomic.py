@@ -16,7 +16,7 @@ _OPEN_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
 @contextmanager
-def atomic_write(uri: str) -> Iterator[BinaryIO]:
+def atomic_write(uri: str, durable: bool = True) -> Iterator[BinaryIO]:
     """A binary file that becomes `uri` if the block ends well. Missing folders are made."""
     filesystem, path = locate(uri)
     if not is_local(filesystem):
@@ -30,7 +30,7 @@ def atomic_write(uri: str) -> Iterator[BinaryIO]:
         with Path(path).open("ab") as file:
             yield file
     else:
-        with _replacing(Path(path).resolve()) as file:
+        with _replacing(Path(path).resolve(), durable) as file:
             yield file
 
 
@@ -39,7 +39,7 @@ def is_stream(path: Path) -> bool:
 
 
 @contextmanager
-def _replacing(target: Path) -> Iterator[BinaryIO]:
+def _replacing(target: Path, durable: bool) -> Iterator[BinaryIO]:
     target.parent.mkdir(parents=True, exist_ok=True)
     if not os.access(target if target.exists() else target.parent, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(target))
@@ -49,8 +49,10 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
             if target.exists():
                 shutil.copymode(target, draft)
             yield file
-        with draft.open("r+b") as written:  # the caller may have closed it; Windows needs the +
-            os.fsync(written.fileno())
+        if durable:
+            # The caller may have closed it, and Windows syncs only a handle that can write.
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

@@ -111,7 +111,8 @@ class Store:
     def write_bytes(self, address: str, data: bytes) -> None:
         with self._access(address) as (filesystem, path):
             if self.is_local:
-                with atomic_write(path) as file:
+                # A cached result that a power cut spoils fails its checksum, and is made again.
+                with atomic_write(path, durable=not address.startswith(ARTIFACTS)) as file:
                     file.write(data)
             else:
                 filesystem.pipe_file(path, data)
