@@ -54,8 +54,13 @@ def pipeline(
     weighted = corpus.target.weighted(corpus.weights, settings.class_weights(corpus.target))
     texts, target = Given(corpus.texts, source), Given(weighted, source)
 
+    features = represent(runner, planned, texts)
+
     # Split the rows into folds that keep near-copies together. A costly member may use fewer.
     copies = Step(find_copies, "find near-copies", in_process=True, texts=texts, target=target)
+    if settings.time_limit is None:  # the other cores need not wait for the folds
+        early = list(dict.fromkeys(features[m.representation] for m in planned if not m.is_deep))
+        runner.run(copies, *(step for own in early[:2] for step in (own.arrays, own.matrix)))
     notes += copy_notes(runner.result(copies).groups, corpus.target)
     folds = {
         count: Step(
@@ -73,7 +78,6 @@ def pipeline(
     }
 
     # Fit each member without each fold, to score that fold, and once more on all rows.
-    features = represent(runner, planned, texts)
     held_out: dict[Member, list[Step[np.ndarray]]] = {}
     fitted: dict[Member, Step[Arrays]] = {}
     for member in planned:
